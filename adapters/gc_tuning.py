@@ -4,5 +4,5 @@ import gc
 
 
 def collect_less_often() -> None:
-    """The fold makes no reference cycles, yet looking for them took a sixth of an import."""
+    """Looking for reference cycles took a sixth of an import, though the fold makes none."""
     gc.set_threshold(200_000, 50, 100)

@@ -22,10 +22,10 @@ from verdict_ledger.domain.errors import InvalidInput, quoted
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# Past this, the stage that must run in order cannot keep up with them.
+# With more workers, the fold's second stage, which runs in order, cannot keep up.
 MOST_WORKERS = 3
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-_LOST = (OSError, EOFError, pickle.UnpicklingError)
+_WORKER_LOST = (OSError, EOFError, pickle.UnpicklingError)
 
 
 def workers_wanted() -> int:
@@ -60,11 +60,11 @@ def share(
         yield from map(job, tasks)
         return
     with ExitStack() as stack:
-        team = [stack.enter_context(_Worker()).start(job) for _ in range(workers)]
-        team += [_Worker()] * helping
+        pool = [stack.enter_context(_Worker()).start(job) for _ in range(workers)]
+        pool += [_Worker()] * helping
         under_way: deque[tuple[_Worker, Task]] = deque()
-        for worker, task in zip(cycle(team), tasks):
-            is_full = len(under_way) == len(team) * queued
+        for worker, task in zip(cycle(pool), tasks):
+            is_full = len(under_way) == len(pool) * queued
             done = [_result(job, *under_way.popleft())] if is_full else []
             worker.send(task)
             under_way.append((worker, task))
@@ -79,7 +79,7 @@ def _result(job: Callable[[Task], Result], worker: "_Worker", task: Task) -> Res
 
 
 class _Worker:
-    """One that was never started, or has stopped, gives no result."""
+    """A worker process. If it was never started, or has stopped, it gives no results."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -91,7 +91,8 @@ class _Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                # Ctrl-C is for the caller, who then stops it. If the caller dies, its input ends.
+                # Ctrl-C must reach only the caller, who then stops the worker. If the caller dies,
+                # the worker ends with its input.
                 start_new_session=True,
             )
         self.send(job)
@@ -102,15 +103,15 @@ class _Worker:
             try:
                 pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
                 pipe.flush()
-            except _LOST:
+            except _WORKER_LOST:
                 self._give_up()
 
     def receive(self) -> list[Any]:
-        """Its result, or nothing."""
+        """A list of the worker's next result, which is empty if the worker has stopped."""
         if self._process and (pipe := self._process.stdout):
             try:
                 return [pickle.load(pipe)]
-            except _LOST:
+            except _WORKER_LOST:
                 self._give_up()
         return []
 
@@ -131,7 +132,7 @@ class _Worker:
 
 
 def serve() -> None:
-    """A worker's life. It ends with an error, when its input does."""
+    """A worker's main loop. It ends, with an EOFError, when its input is closed."""
     tasks, results = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     collect_less_often()

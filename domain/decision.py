@@ -14,6 +14,8 @@ Rule = Callable[[Item], Iterable[ItemEvent]]
 
 
 class Addressed(NamedTuple):
+    """An event, with the stream that it is to be recorded in."""
+
     stream: str
     event: Event
 
@@ -29,26 +31,26 @@ class SweepTotals:
 
 @dataclass(frozen=True, slots=True)
 class Sweep:
-    """A rule for many items, which are too many to pass in as a list."""
+    """A rule to apply to many items, which are too many to load at once."""
 
     # Each event is folded into the item before the rule is asked for the next.
     rule: Rule
     # The rule need see only this rubric's items, and only those with an event since a position.
     rubric: str | None = None
     since: int = 1
-    # Or only those of the rubric with these ids.
+    # If given, the rule sees only the items of `rubric` that have these ids.
     items: Sequence[str] | None = None
 
     def events_for(self, item: Item, totals: SweepTotals) -> Iterator[ItemEvent]:
-        """The caller folds each event into the item before it asks for the next."""
+        """Yield the rule's events, and then their consequences. The caller folds each at once."""
         if not item.revisions:
             return
-        before, last = status_of(item.latest), item.changed_at
+        status_before, changed_before = status_of(item.latest), item.changed_at
         yield from self.rule(item)
         if item.revisions:
-            if item.changed_at != last:
+            if item.changed_at != changed_before:
                 yield from consequences(item.latest)
-                totals.flipped += status_of(item.latest) != before
+                totals.flipped += status_of(item.latest) != status_before
             totals.behind += item.latest.version != len(item.versions)
 
 

@@ -18,7 +18,7 @@ class LedgerError(Exception):
 
 
 class InvalidInput(LedgerError):
-    """A value or file is malformed, off its scale or past a limit."""
+    """A value or file is malformed, off its scale or past a limit. `field` names it."""
 
     def __init__(self, message: str, field: str | None = None) -> None:
         super().__init__(message)
@@ -26,7 +26,7 @@ class InvalidInput(LedgerError):
 
 
 class AmbiguousItem(InvalidInput):
-    """Several rubrics have an item of that id, and none was named."""
+    """Several rubrics have an item of that id, and none was named. `rubrics` lists them."""
 
     def __init__(self, message: str, rubrics: Iterable[str] = ()) -> None:
         super().__init__(message, "rubric")
@@ -38,7 +38,7 @@ class NotFound(LedgerError):
 
 
 class ItemWithdrawn(NotFound):
-    """The item left with an import that was withdrawn. Only its history can still be read."""
+    """The item came with an import that was withdrawn. Only its history can still be read."""
 
 
 class Refused(LedgerError):
@@ -46,15 +46,15 @@ class Refused(LedgerError):
 
 
 class Conflict(Refused):
-    """The ledger has moved on, or an idempotency key was used for other content."""
+    """The ledger has changed since you looked, or an idempotency key was used for other content."""
 
 
 class Forbidden(LedgerError):
-    """A user's roles, or their blindness, do not allow it. Only the server knows its users."""
+    """A user's roles, or their blindness, do not allow it. Only the web app and API raise this."""
 
 
 class StoreError(LedgerError):
-    """The database is unreachable, damaged or refuses the operation."""
+    """The database is unreachable, damaged or read-only, or refuses the operation."""
 
 
 class DamagedLog(StoreError):

@@ -16,7 +16,7 @@ def exact(number: float) -> Fraction:
 
 
 def total(values: Sequence[Fraction], divided_by: int = 1) -> Fraction:
-    """One reduction at the end is several times as fast as adding fractions in turn."""
+    """The sum, reduced once at the end, which is several times as fast as adding in turn."""
     numerator, denominator = 0, 1
     for value in values:
         top, bottom = value.as_integer_ratio()

@@ -17,7 +17,10 @@ def handle_key(name: str) -> str:
 
 
 def spelling_among(name: str, known: Collection[str]) -> str | None:
-    """A ledger from before this rule may know two spellings, and then the exact one is meant."""
+    """The spelling of a name among the `known` ones, if it is there.
+
+    A ledger of an early release may hold two spellings of a name, so an exact match comes first.
+    """
     if name in known:
         return name
     key = handle_key(name)
@@ -35,6 +38,7 @@ def unknown_rater(name: str, known: Collection[str]) -> NotFound:
 
 
 def named_by(event: Event) -> str | None:
+    """The rater, user or member whom an event is about."""
     fields = event.__dict__
     name: str | None = fields.get("rater") or fields.get("user") or fields.get("member")
     return name

@@ -14,7 +14,7 @@ NAME_CHARACTERS = 100
 # The tags of one item, and the length of a value.
 TAGS = 50
 TAG_CHARACTERS = 200
-# On one letter. Putting a run of them in order takes time in the square of its length.
+# Accents on one letter. Normalising a run of them takes time in the square of its length.
 ACCENTS = 500
 # How many ratings a rubric or a round may ask for on one item.
 RATINGS = 1_000
@@ -23,6 +23,7 @@ DIMENSIONS = 200
 LABELS = 200
 # The deepest key of a rubric has four parts.
 KEY_PARTS = 8
+# Dots and opening brackets in a rubric file, outside strings and comments.
 RUBRIC_MARKS = 100_000
 RUBRIC_ENTRIES = 2_000
 # Within these a composite stays under 1e125, even with stretched weights, so it fits a float.

@@ -11,12 +11,13 @@ from verdict_ledger.domain.errors import InvalidInput
 
 
 class Event(BaseModel):
-    """What was said. A released field never changes its name, meaning or default."""
+    """Something that happened. A released field never changes its name, meaning or default."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
     topic: ClassVar[str]
-    # Every field that can hold text is in one of these, as a dotted path with * for a list's
-    # members. Free text can be erased, and its function gives what it then reads as.
+    # Every field that can hold text is listed in one of these two, as a dotted path with * for a
+    # list's members. Free text can be erased, and its function gives the blank that it then reads
+    # as. Clear text, such as an id or a handle, cannot.
     free_text: ClassVar[dict[str, Callable[[Any], Any]]] = {}
     clear_text: ClassVar[tuple[str, ...]] = ()
 
@@ -34,8 +35,9 @@ E_co = TypeVar("E_co", bound=Event, covariant=True)
 # Treated as frozen; the dataclass option would triple the cost of making one.
 @dataclass(slots=True)
 class Record(Generic[E_co]):
-    """Who said it, how, when, and where it stands. The first two names are eventsourcing's."""
+    """An event with its author, channel, times and position in the log."""
 
+    # The stream, and the event's number within it, under eventsourcing's names.
     originator_id: str
     originator_version: int
     position: int
@@ -54,8 +56,8 @@ class Record(Generic[E_co]):
     digest: str | None = None
     # Whether any of its text has been erased or withheld.
     erased: bool = False
-    # Set on a copy that a merge of two papers made: the position of the first event. The copy has
-    # that event's author, channel, time and origin.
+    # Set on a copy that a merge of two papers made: the position of the original. The copy has
+    # the original's author, channel, time and origin.
     carried_from: int | None = None
 
     @property

@@ -98,11 +98,11 @@ _CLASSES: tuple[type[Event], ...] = (
 )
 
 
-def _with_its_case(event: type[Event], words: str) -> Callable[[dict[str, Any]], Event]:
-    """Before these events had `case`, a ruling named its case only in the field `words`."""
+def _with_its_case(event: type[Event], field: str) -> Callable[[dict[str, Any]], Event]:
+    """A reader for events that were stored with no `case`, and name it in the text of `field`."""
 
     def read(data: dict[str, Any]) -> Event:
-        ruling = RULING.match(data.get(words, ""))
+        ruling = RULING.match(data.get(field, ""))
         return event.model_validate({"case": ruling[2]} | data if ruling else data)
 
     return read

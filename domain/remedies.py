@@ -21,7 +21,7 @@ class Option:
 
 
 class Job:
-    """Something that the caller can have done, such as `senate open`, with what it needs."""
+    """A command that the caller can run, such as `senate open`, with its arguments."""
 
     def __init__(self, name: str, *arguments: str | Option) -> None:
         self.name = name
@@ -101,7 +101,7 @@ def joined(separator: str, texts: Iterable[str]) -> str:
 
 
 def worded(text: str, wording: Wording) -> str:
-    """Its positions stay marked."""
+    """A message with its controls in one interface's words. Its positions stay marked."""
     if not isinstance(text, Message):
         return text
     if not any(isinstance(part, Position) for part in text.parts):
@@ -110,7 +110,7 @@ def worded(text: str, wording: Wording) -> str:
 
 
 def dated(text: Message, date_of: Callable[[int], str]) -> str:
-    """With a date in place of each position."""
+    """A message's text, with a date in place of each position."""
     parts = (
         "on " * part.at + date_of(part.number) if isinstance(part, Position) else part
         for part in text.parts
@@ -124,7 +124,7 @@ def without_remedies(text: str) -> str:
 
 
 def options_of(text: str) -> list[Option]:
-    """Those that its remedies name."""
+    """The options that a message's remedies name."""
     remedies = (part for part in _parts_of(text) if isinstance(part, Remedy))
     return [inner for each in remedies for inner in each.parts if isinstance(inner, Option)]
 

@@ -1,4 +1,4 @@
-"""Checks that keep unstorable text and numbers out of a log that cannot be corrected."""
+"""Checks that keep unstorable text out of the log, and small helpers for sentences."""
 
 import math
 import re
@@ -34,7 +34,8 @@ def check_characters(value: str, field: str) -> str:
         raise InvalidInput(
             f"{field} holds {what} at character {found.start() + 1}. Remove it.", field
         )
-    # Any run that is too long holds one of these characters, so most text needs no closer look.
+    # Look at every 500th character first. A run of accents that is too long must cover one of them,
+    # so most text needs no closer look.
     if any(map(unicodedata.combining, value[limits.ACCENTS :: limits.ACCENTS])):
         runs = bytes(map(unicodedata.combining, value)).split(b"\0")
         if max(map(len, runs)) > limits.ACCENTS:
@@ -81,7 +82,7 @@ def clean_handle(value: str, field: str = "rater") -> str:
 
 
 def folded(text: str) -> str:
-    """Without its case, its spacing, or the width of its letters."""
+    """Text for comparing, without its case, its spacing, or the width of its letters."""
     text = " ".join(text.split())
     if text.isascii():
         return text.lower()
@@ -122,7 +123,7 @@ def listed(words: list[str], last: str = "and") -> str:
 
 
 def some_of(names: list[str], most: int = 20, last: str = "and") -> str:
-    """Those that exist, for an error about one that does not: `none`, or `a, b and 12 more`."""
+    """A list that is cut short, for a message: `a, b and 12 more`, or `none`."""
     more = [f"{len(names) - most:,} more"] * (len(names) > most)
     return listed(names[:most] + more, last) or "none"
 
@@ -139,7 +140,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def upper_first(text: str) -> str:
-    """`capitalize` would also put the names in a sentence into lower case."""
+    """Raise only the first letter. `capitalize` would also put names into lower case."""
     if isinstance(text, Message) and text.parts and isinstance(text.parts[0], str):
         return Message(upper_first(text.parts[0]), *text.parts[1:])
     return text[:1].upper() + text[1:]

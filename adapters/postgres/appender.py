@@ -15,7 +15,10 @@ from verdict_ledger.domain.record import Record
 
 
 def check_size(record: Record[Any], stored: int = 0) -> None:
-    """`stored` is its size with commitments and salts, which may add as much again."""
+    """Refuse an event that is too large.
+
+    `stored` is its size with commitments and salts, which may be up to twice the limit.
+    """
     if len(encode(record)) > limits.EVENT_BYTES or stored > 2 * limits.EVENT_BYTES:
         raise InvalidInput(
             f"{record.origin or record.originator_id} would make an event larger than "
@@ -24,7 +27,10 @@ def check_size(record: Record[Any], stored: int = 0) -> None:
 
 
 class Appender(ExitStack):
-    """After a `write`, the connection can do nothing else until this is left or closed."""
+    """Appends records by COPY.
+
+    After a `write`, the connection can do nothing else until the appender is exited or closed.
+    """
 
     def __init__(self, log: Log, recorder: SealedRecorder) -> None:
         super().__init__()

@@ -15,15 +15,15 @@ from verdict_ledger.adapters.postgres.mapper import RecordMapper
 from verdict_ledger.domain.errors import Refused
 
 EVENTS = "ledger_events"
-# A view of that, with the text filled in.
+# A view of the log, with each text filled in.
 READABLE = "ledger_readable"
 TRACKING = "ledger_tracking"
 # The rows of the tracking table that say how far the inline and the following projections are.
 NAME = "Ledger"
 MONITORS = "monitors"
-# Before a watcher's name in the tracking table, so that no watcher can move the rows above.
+# The prefix of each watcher's row, so that no watcher's name can collide with the other rows.
 WATCHER = "watch:"
-# The row of that table which says up to which erasure a private server's files were cleared.
+# The row that says up to which erasure a private server's files have been cleared.
 CLEARED = "cleared"
 COLUMNS = "notification_id, originator_id, originator_version, topic, state"
 
@@ -60,7 +60,8 @@ class SealedRecorder(PostgresProcessRecorder):
         self._insert_tracking(cursor, Tracking(NAME, position))
 
     def keep_place(self, connection: Connection[Any], name: str, position: int) -> None:
-        # The library refuses to move a place back, as when another of this name is ahead.
+        # The library refuses to move a position back, as when another watcher of the same name is
+        # further on. The later position then stands.
         with suppress(IntegrityError):
             self._insert_tracking(connection.cursor(), Tracking(name, position))
 

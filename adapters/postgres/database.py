@@ -24,17 +24,17 @@ from verdict_ledger.adapters.postgres.application import (
     WATCHER,
     LedgerApplication,
 )
-from verdict_ledger.adapters.postgres.kept import Kept
 from verdict_ledger.adapters.postgres.local.programs import OLDEST_MAJOR
 from verdict_ledger.adapters.postgres.log import PAGE, Log
 from verdict_ledger.adapters.postgres.monitors import moving_monitors
 from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.settings import (
     DURABLE,
+    NO_STATEMENT_TIMEOUT,
     NOT_DURABLE,
-    UNHURRIED,
     lift_time_limits,
 )
+from verdict_ledger.adapters.postgres.stream_cache import StreamCache
 from verdict_ledger.adapters.postgres.write_lock import WriteLock
 from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError, quoted
 from verdict_ledger.domain.record import Record
@@ -47,10 +47,10 @@ _LEDGER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,49}")
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # Each statement after the lock must see what its last holder committed.
 _WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
-# For a transaction that takes no lock, since the lock's statement is what makes others durable.
+# A writer gets DURABLE from the statement that takes the lock. This is for writes with no lock.
 _WRITE_DURABLY = f"{_WRITE}; SELECT {DURABLE}"
 # An offer takes milliseconds, so only a suspended process keeps its turn for this long.
-_OFFER_PATIENCE = 30
+_OFFER_WAIT_SECONDS = 30
 
 # The pool would log each failed attempt to standard error; we report the cause ourselves.
 logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
@@ -58,21 +58,21 @@ logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
 
 class _Datastore(PostgresDatastore):
     def after_connect_func(self) -> Callable[[Connection[Any]], None]:
-        """The stock function also switches off the role's idle time-out."""
+        """Only set autocommit. The stock function also switches off the role's idle time-out."""
         return lambda connection: connection.set_autocommit(True)
 
 
 class Database:
     def __init__(
         self,
-        place: str | PathLike[str] | None,
+        location: str | PathLike[str] | None,
         ledger: str,
         reproject: Callable[[Log], None],
-        patience: float,
+        wait_seconds: float,
     ) -> None:
         """`reproject` makes the projections anew after a migration, in its transaction.
 
-        `patience` is how many seconds a writer waits for another.
+        `wait_seconds` is how many seconds a writer waits for another.
         """
         if not _LEDGER_NAME.fullmatch(ledger):
             raise InvalidInput(
@@ -82,32 +82,41 @@ class Database:
             )
         # eventsourcing uses the schema's name unquoted, where a hyphen is a syntax error.
         self.schema = f"vledger_{ledger.replace('-', '$')}"
-        self.ledger, self._reproject, self._patience = ledger, reproject, patience
-        # A write may be a whole batch or adoption, and its wait for the lock has its own limit.
-        self._lock = WriteLock(self.schema, patience, f"{DURABLE}, {UNHURRIED}")
-        # A hold that a crash loses costs little, and others wait for its commit.
-        self._offers_lock = WriteLock(f"{self.schema} offers", _OFFER_PATIENCE, NOT_DURABLE)
-        self._current = False
-        self._kept = Kept()
+        self.ledger, self._reproject, self._wait_seconds = ledger, reproject, wait_seconds
+        # No statement time-out, since a write may be a whole batch or adoption. The wait for the
+        # lock has its own limit.
+        self._lock = WriteLock(self.schema, wait_seconds, f"{DURABLE}, {NO_STATEMENT_TIMEOUT}")
+        # Offers do not wait for the disk. Losing a hold in a crash costs little, and other raters
+        # are waiting for the commit.
+        self._offers_lock = WriteLock(f"{self.schema} offers", _OFFER_WAIT_SECONDS, NOT_DURABLE)
+        self._up_to_date = False
+        self._cache = StreamCache()
         # Whether a thread keeps the monitors caught up, so that writers need not.
         self.followed_in_background = False
         self._opening = threading.RLock()
         self._application: LedgerApplication | None = None
         self.server: LocalServer | None = None
-        self.conninfo = fspath(place or "")
+        self.conninfo = fspath(location or "")
         if "://" in self.conninfo or re.match(r"(host|dbname|user|service)\s*=", self.conninfo):
             failures.check_url(self.conninfo)
         else:
-            # These need POSIX, and an auditor who only checks a receipt may be on Windows.
+            # Imported here because they need POSIX, and an auditor who only checks a receipt may be
+            # on Windows.
             from verdict_ledger.adapters.postgres.local import account
             from verdict_ledger.adapters.postgres.local import server as local_server
 
-            self.server = local_server.LocalServer(Path(place or account.default_folder()))
+            self.server = local_server.LocalServer(Path(location or account.default_folder()))
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker gets a copy that finds the same server, and never starts or stops it."""
-        # The first word tells settings from the name of a folder. A later `user` overrides it.
-        return Database, (f"user='' {self.conninfo}", self.ledger, self._reproject, self._patience)
+        # The leading `user=` makes the copy read this as connection settings, and not as a folder.
+        # The real `user` comes later, and overrides it.
+        return Database, (
+            f"user='' {self.conninfo}",
+            self.ledger,
+            self._reproject,
+            self._wait_seconds,
+        )
 
     @property
     def application(self) -> LedgerApplication:
@@ -121,7 +130,8 @@ class Database:
                     max_overflow=15,
                     connect_timeout=30,
                 )  # fmt: skip
-                # It takes no URL. A function, because a restarted local server has a new socket.
+                # The datastore takes no URL, so the pool is given one. It is a function because a
+                # restarted private server has a new socket.
                 datastore.pool.conninfo = lambda: self.conninfo
                 datastore.pool.kwargs = {"row_factory": dict_row}
                 # The pool doubles its pause between attempts, so after a long outage it would stay
@@ -147,29 +157,30 @@ class Database:
 
     def upgrade(self) -> bool:
         """Migrate the ledger if it is of an earlier release, and return whether it exists."""
-        if not self._current:
+        if not self._up_to_date:
             with self.transaction(_READ) as connection:
                 version = migrations.known_version(connection, self.schema)
             if 0 < version < len(migrations.STEPS):
                 with self.writing("a migration"):
                     pass
-            self._current = version > 0
-        return self._current
+            self._up_to_date = version > 0
+        return self._up_to_date
 
     @contextmanager
     def reading(self) -> Iterator[Log]:
         """One consistent view. A ledger that does not exist yet reads as empty."""
         exists = self.upgrade()
         with self.transaction(_READ) as connection:
-            yield Log(connection, self.schema, exists=exists, kept=self._kept, snapshot=True)
+            yield Log(connection, self.schema, exists=exists, cache=self._cache, snapshot=True)
 
     @contextmanager
     def examining(self) -> Iterator[Log]:
-        """The same for a ledger that may be damaged: it needs no table but the log's own."""
+        """`reading`, for a ledger that may be damaged. It needs no table but the log."""
         with self.transaction(_READ) as connection:
             yield self.examined(connection, snapshot=True)
 
     def examined(self, connection: Connection[Any], *, snapshot: bool = False) -> Log:
+        """The log of a ledger that may be damaged, in a transaction that is already open."""
         lift_time_limits(connection)
         if migrations.stored_version(connection, self.schema) == 0:
             return Log(connection, self.schema, exists=False)
@@ -187,20 +198,25 @@ class Database:
 
     @contextmanager
     def writing(self, writer: str) -> Iterator[Log]:
-        """The ledger to oneself, made or migrated first if need be."""
+        """A transaction that holds the write lock. It first creates or migrates the ledger.
+
+        `writer` is the name that is shown to other writers while they wait.
+        """
         with self._lock.turn() as deadline, self.transaction(_WRITE) as connection:
             self._lock.take(connection, writer, deadline)
-            version = None if self._current else migrations.known_version(connection, self.schema)
+            version = (
+                None if self._up_to_date else migrations.known_version(connection, self.schema)
+            )
             if version is not None and version < len(migrations.STEPS):
                 lift_time_limits(connection)
                 migrations.migrate(connection, self.schema, version)
                 self._reproject(Log(connection, self.schema, exists=True))
-            yield Log(connection, self.schema, exists=True, kept=self._kept, appending=True)
+            yield Log(connection, self.schema, exists=True, cache=self._cache, appending=True)
             if version == 0 and not Log(connection, self.schema, exists=True).head:
                 # Tables with no event in them would look like a log that someone has emptied.
                 connection.rollback()
                 return
-        self._current = True
+        self._up_to_date = True
         if version and version < len(migrations.STEPS):
             logging.getLogger("verdict_ledger").warning(
                 "This ledger's tables were upgraded for this release. Its events are unchanged, "
@@ -210,24 +226,27 @@ class Database:
     def move_monitors(
         self, start: int, end: int, rows: Mapping[Table[Any], Collection[Any]]
     ) -> None:
-        """Store the monitors' rows and their position, unless they have moved or are being held."""
+        """Store the monitors' rows, and move their position from `start` to `end`.
+
+        It does nothing if another process has moved that position, or has it locked.
+        """
         with self.transaction(moving_monitors(self.schema, start, end, rows)):
             pass
 
     def give_way(self) -> None:
-        """For a long job to call between its batches."""
+        """Let waiting writers go first. A long job calls this between its batches."""
         with self.transaction(_READ) as connection:
             self._lock.give_way(connection)
 
     @contextmanager
     def offering(self, rater: str) -> Iterator[tuple[Log, Offers]]:
-        """The offers to oneself, under a lock that no writer of events takes.
+        """A transaction that holds the lock on offers of work, which is not the write lock.
 
-        Those writers go on meanwhile, so a row may be newer than the log that this gives.
+        Writers of events go on meanwhile, so a projection's row may be newer than the given log.
         """
         exists = self.upgrade()
         with self._offers_lock.turn() as deadline, self.transaction(_WRITE) as connection:
-            log = Log(connection, self.schema, exists=exists, kept=self._kept)
+            log = Log(connection, self.schema, exists=exists, cache=self._cache)
             offers = Offers(log)
             if offers.may_write():
                 self._offers_lock.take(connection, rater, deadline)
@@ -246,7 +265,7 @@ class Database:
         return [application.mapper.to_domain_event(event) for event in page]
 
     def keep_place(self, watcher: str, position: int) -> None:
-        """Move a watcher's place forward. It has a row of its own, so no writer waits for this."""
+        """Move a watcher's position forward. It has its own row, so no writer waits for this."""
         with self.transaction() as connection:
             self.application.recorder.keep_place(connection, WATCHER + watcher, position)
 
@@ -256,7 +275,7 @@ class Database:
 
         assert self.server is not None
         try:
-            clear(self.server, self.conninfo, rewrites, self._patience)
+            clear(self.server, self.conninfo, rewrites, self._wait_seconds)
         except (psycopg.Error, OSError) as error:
             raise StoreError(f"Clearing them failed: {failures.first_line(error)}.") from error
         with self.transaction() as connection:
@@ -264,9 +283,9 @@ class Database:
 
     @contextmanager
     def listening(self) -> Iterator[Callable[[], object]]:
-        """A function that returns at the next commit, or after a second.
+        """Give a function that returns at the next commit, or after a second.
 
-        The second is for a replica, which passes on no notifications.
+        The time limit is for a replica, which passes on no notifications.
         """
         channel = self.application.recorder.channel_name
         try:
@@ -301,7 +320,7 @@ class Database:
             raise failures.explained(error, committing=committing) from error
 
     def _begin(self, begin: str | sql.Composed) -> Connection[Any]:
-        """Nothing has happened yet, so a connection that died while idle can be replaced."""
+        """Begin a transaction, replacing once a connection that died while it was idle."""
         pool = self.application.recorder.datastore.pool
         for last_try in (False, True):
             try:
@@ -324,9 +343,9 @@ class Database:
     def _reach_server(self) -> None:
         """Connect once directly, because the pool hides why it fails behind a time-out."""
         with self._opening:
-            given = self.server.acquire() if self.server else self.conninfo
+            conninfo = self.server.acquire() if self.server else self.conninfo
             defaults: dict[str, Any] = {"connect_timeout": 10, "application_name": "vledger"}
-            settings = defaults | conninfo_to_dict(given) | {"client_encoding": "UTF8"}
+            settings = defaults | conninfo_to_dict(conninfo) | {"client_encoding": "UTF8"}
             self.conninfo = make_conninfo("", **settings)
             try:
                 with psycopg.connect(self.conninfo) as connection:
@@ -342,7 +361,7 @@ class Database:
 
 
 def may_pass(error: BaseException) -> bool:
-    """Whether the server was lost or overloaded, and not a matter of rights or of damage."""
+    """Whether an error may be temporary: the server was lost or overloaded."""
     cause = error.__cause__ or error.__context__
     return isinstance(error, StoreError) and isinstance(cause, psycopg.OperationalError)
 

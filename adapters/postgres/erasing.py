@@ -7,7 +7,8 @@ from psycopg import sql
 from verdict_ledger.adapters.postgres.application import EVENTS
 
 _SPLIT = "unnest(string_to_array(convert_from(texts, 'UTF8'), E'\\n')) WITH ORDINALITY"
-# Each function's text. None names the schema, whose name may hold a dollar sign.
+# Each function's body, which `verify` compares with the server's. None names the schema, since that
+# name may hold a dollar sign.
 BODIES = {
     "refuse_change": """
     BEGIN
@@ -73,10 +74,10 @@ ERASING = f"""
     ) AS stored;
 """
 # The planner's statistics hold samples of a column's values, which would outlast an erasure.
-# Setting a column's type is how its owner drops the samples that it has, and rewrites nothing when
-# the type is the same. No view may read the column meanwhile. Ours is emptied and not dropped, so
-# that it keeps its grants. Old samples of `state` stay: nothing in that column can be erased, and
-# a user's own view of it would make the migration fail.
+# Setting a column's type drops its samples, and rewrites nothing if the type is the same. No view
+# may read the column meanwhile, so our view is first replaced by one that does not. It is not
+# dropped, because it would lose its grants. Old samples of `state` stay: nothing in that column can
+# be erased, and a user's own view of it would make the migration fail.
 NO_STATISTICS = f"""
     CREATE OR REPLACE VIEW {{schema}}.ledger_readable AS SELECT
         notification_id, originator_version, originator_id, topic, NULL::bytea AS state
@@ -85,7 +86,8 @@ NO_STATISTICS = f"""
     ALTER TABLE {{schema}}.ledger_events ALTER texts SET STATISTICS 0, ALTER state SET STATISTICS 0;
     {ERASING}
 """
-# Salts and commitments would otherwise push a row with one abstract into being compressed.
+# The higher toast_tuple_target keeps a row with one abstract uncompressed, despite its salts and
+# commitments.
 TEXTS = """
     ALTER TABLE {schema}.ledger_events ADD COLUMN IF NOT EXISTS texts bytea,
         SET (toast_tuple_target = 2700);

@@ -41,9 +41,9 @@ def check_url(url: str) -> None:
 
 def unreachable(error: Exception, conninfo: str) -> StoreError:
     settings = conninfo_to_dict(conninfo)
-    place = f"{settings.get('host', 'the default host')}:{settings.get('port', 5432)}"
+    address = f"{settings.get('host', 'the default host')}:{settings.get('port', 5432)}"
     return StoreError(
-        f"Cannot connect to PostgreSQL at {place}: {first_line(error)}."
+        f"Cannot connect to PostgreSQL at {address}: {first_line(error)}."
         + remedy(
             "Check that the server is running and that ", Option("db"), " (or VLEDGER_DB) is right."
         )
@@ -51,6 +51,7 @@ def unreachable(error: Exception, conninfo: str) -> StoreError:
 
 
 def explained(error: BaseException, *, committing: bool = False) -> StoreError:
+    """A database error as a `StoreError`, with advice on what to do."""
     cause = first_line(error)
     if isinstance(error, errors.DiskFull) or "No space left" in cause:
         advice = "Its disk is full. Free some space and run the command again."

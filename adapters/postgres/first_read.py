@@ -8,7 +8,7 @@ import orjson
 from psycopg import sql
 
 from verdict_ledger.adapters.postgres.application import EVENTS, MONITORS, NAME, TRACKING
-from verdict_ledger.adapters.postgres.kept import KEPT
+from verdict_ledger.adapters.postgres.stream_cache import CACHED_STREAMS
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.proofs.merkle import HASH_BYTES
 from verdict_ledger.domain.record import moment_of
@@ -21,7 +21,7 @@ class FirstRead(NamedTuple):
     head: int = 0
     projected: int = 0
     followed: int | None = None
-    # For each stream in `KEPT`, the start of its last event's seal.
+    # For each stream in `CACHED_STREAMS`, the start of its last event's seal.
     last_seals: tuple[bytes | None, ...] = ()
     # For a writer: the roots that the next seals are made from, and the last event's bytes.
     peaks: list[bytes] | None = None
@@ -34,17 +34,19 @@ def table_name(schema: str, table: str) -> str:
 
 
 @cache
-def first_read(schema: str, exists: bool, tracked: bool, keeping: bool, appending: bool) -> str:
-    """It selects as many of the fields of `FirstRead` as the caller can use."""
+def first_read(schema: str, exists: bool, tracked: bool, caching: bool, appending: bool) -> str:
+    """The SQL that selects as many of the fields of `FirstRead` as the caller can use."""
     events, columns = table_name(schema, EVENTS), ["clock_timestamp() AT TIME ZONE 'UTC'"]
     if not exists:
         return f"SELECT {columns[0]}"
     columns.append("head")
     if tracked:
-        place = f"SELECT notification_id FROM {table_name(schema, TRACKING)} WHERE application_name"
-        columns += [f"coalesce(({place} = '{NAME}'), 0)", f"({place} = '{MONITORS}')"]
-    if keeping:
-        streams = sql.Literal(list(KEPT)).as_string()
+        position_of = (
+            f"SELECT notification_id FROM {table_name(schema, TRACKING)} WHERE application_name"
+        )
+        columns += [f"coalesce(({position_of} = '{NAME}'), 0)", f"({position_of} = '{MONITORS}')"]
+    if caching:
+        streams = sql.Literal(list(CACHED_STREAMS)).as_string()
         columns.append(
             f"ARRAY(SELECT (SELECT substr(seal, 1, 16) FROM {events} WHERE originator_id = stream "
             f"ORDER BY originator_version DESC LIMIT 1) FROM unnest({streams}::text[]) stream)"

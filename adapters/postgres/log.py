@@ -1,4 +1,8 @@
-"""The log as one transaction sees it, up to a position."""
+"""The log as one transaction sees it, up to a position.
+
+eventsourcing's recorder reads on a connection of its own, which cannot see the uncommitted events
+of a restore or a migration. Reading here also fetches a page in a third of the time.
+"""
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -25,9 +29,14 @@ from verdict_ledger.adapters.postgres.first_read import (
     recording_time,
     table_name,
 )
-from verdict_ledger.adapters.postgres.kept import KEPT, Kept, Records, State
 from verdict_ledger.adapters.postgres.mapper import StoredRow, decode, sharing_reader
 from verdict_ledger.adapters.postgres.settings import lift_time_limits
+from verdict_ledger.adapters.postgres.stream_cache import (
+    CACHED_STREAMS,
+    Records,
+    State,
+    StreamCache,
+)
 from verdict_ledger.domain.documents.events import TEXT_STREAMS
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.proofs.merkle import Frontier, peaks
@@ -47,13 +56,16 @@ class Log:
         exists: bool,
         tracked: bool = True,
         has_texts: bool = True,
-        kept: Kept | None = None,
+        cache: StreamCache | None = None,
         appending: bool = False,
         snapshot: bool = False,
     ) -> None:
-        """A ledger of format 1 has no column of texts until it is migrated.
+        """Open the log with one statement.
 
-        `snapshot` says that the transaction sees no later commits of others.
+        `exists` is false before the first write. `tracked` is false if the tracking table is
+        damaged, and `has_texts` is false for a ledger of format 1 that is not migrated yet.
+        `appending` also fetches what a writer needs. `snapshot` says that the transaction sees no
+        later commits of others.
         """
         self._texts = "texts" if has_texts else "NULL::bytea"
         self._columns = f"{COLUMNS}, {self._texts}"
@@ -61,8 +73,8 @@ class Log:
         self._table, self._tracking = table_name(schema, EVENTS), table_name(schema, TRACKING)
         self._eraser = table_name(schema, "erase_text")
         self._cursor = connection.cursor(row_factory=tuple_row, binary=True)
-        self._kept, self._snapshot = kept if exists else None, snapshot
-        statement = first_read(schema, exists, tracked, kept is not None, appending)
+        self._cache, self._snapshot = cache if exists else None, snapshot
+        statement = first_read(schema, exists, tracked, cache is not None, appending)
         [row] = self._cursor.execute(statement)
         self._first = first = FirstRead(*row)
         # The last position in the table, and the last that the inline projections reflect.
@@ -81,8 +93,8 @@ class Log:
         """The log once this transaction has appended and projected events up to a position."""
         later = copy(self)
         later.size = later.head = later.projected = position
-        # The new events are not committed, so they must not be kept.
-        later._kept = None
+        # The new events are not committed, so they must not be cached.
+        later._cache = None
         return later
 
     @property
@@ -91,17 +103,17 @@ class Log:
         return self.head - (self._first.followed or 0)
 
     def claim_tail(self) -> bool:
-        """False if another transaction has claimed it. Nothing ever waits for this lock."""
+        """Claim the job of catching the monitors up. False if another transaction has it."""
         [(claimed,)] = self._cursor.execute(
             "SELECT pg_try_advisory_xact_lock(hashtext('monitors'), hashtext(%s))", [self.schema]
         )
         return bool(claimed)
 
     def hold_monitors(self) -> int | None:
-        """The position that the monitors' stored rows reflect, for the rest of the transaction."""
+        """Give the position that the monitors' stored rows reflect, and keep it from moving."""
         if self._snapshot:
             return self._first.followed
-        # Whoever would move them finds the row locked, and leaves them alone.
+        # A process that would move the position finds this row locked, and gives up.
         self._cursor.execute(
             f"SELECT notification_id FROM {self._tracking} WHERE application_name = %s FOR SHARE",
             [MONITORS],
@@ -109,15 +121,15 @@ class Log:
         return next((int(position) for (position,) in self._cursor), None)
 
     def folded(self, streams: Sequence[str], fold: Callable[[Records], State]) -> State:
-        """`fold` applied to the events of streams that are `KEPT`. The result may be shared."""
-        if self._kept is None:
+        """`fold` applied to the events of `CACHED_STREAMS`. The result may be shared."""
+        if self._cache is None:
             return fold(self.streams(streams))
-        seals = dict(zip(KEPT, self._first.last_seals, strict=True))
+        seals = dict(zip(CACHED_STREAMS, self._first.last_seals, strict=True))
         if self.size < self.head:
-            records = self._kept.records(streams, seals, self._stream_from)
+            records = self._cache.records(streams, seals, self._stream_from)
             if records and records[-1].position > self.size:
                 return fold([record for record in records if record.position <= self.size])
-        return self._kept.folded(streams, fold, seals, self._stream_from)
+        return self._cache.folded(streams, fold, seals, self._stream_from)
 
     def _stream_from(self, stream: str, version: int) -> Records:
         condition = "originator_id = %s AND originator_version >= %s ORDER BY originator_version"
@@ -142,15 +154,15 @@ class Log:
         # A row outside the log's positions is no event of it. `verify` reports such rows.
         return sorted((row for row in rows if 0 < (row[0] or 0) <= until), key=itemgetter(0))
 
-    def any_longer(self, prefix: str, length: int) -> bool:
-        """Whether any stream under a prefix has more events than that."""
+    def has_stream_longer_than(self, prefix: str, length: int) -> bool:
+        """Whether any stream under a prefix has more than `length` events."""
         condition = "originator_version = %s AND starts_with(originator_id, %s) LIMIT 1"
         return bool(self._select("1", condition, length + 1, prefix))
 
     def format_1_size(self) -> int:
         """How many events come before the first one of format 2, whose text lies outside its hash.
 
-        An event with no text is stored alike in both formats, so only its place can date it.
+        An event with no text is stored alike in both formats, so only its position can date it.
         """
         position = self._first_of_format_2("notification_id")
         return self.size if position is None else int(position) - 1
@@ -214,6 +226,7 @@ class Log:
         return int(count)
 
     def frontier(self) -> Frontier:
+        """The state of the Merkle tree at this log's size."""
         if self.size == self._first.head and (roots := self._first.peaks) is not None:
             if len(roots) != self.size.bit_count():
                 raise DamagedLog("Events are missing from the log." + RUN_VERIFY)
@@ -243,7 +256,7 @@ class Log:
         return [decode(*row) for row in self.stored(positions)]
 
     def first_texts(self) -> bytes | None:
-        """Those of the first event of format 2, if there is one."""
+        """The `texts` column of the first event of format 2, if there is one."""
         texts: bytes | None = self._first_of_format_2(self._texts)
         return texts
 
@@ -295,20 +308,24 @@ class Log:
     def _tracked(self, name: str) -> int:
         if not self.exists:
             return 0
-        [(place,)] = self._cursor.execute(
+        [(position,)] = self._cursor.execute(
             f"SELECT max(notification_id) FROM {self._tracking} WHERE application_name = %s",
             [name],
         )
-        return int(place or 0)
+        return int(position or 0)
 
     def mark_projected(self) -> None:
-        self._mark(NAME)
+        """Move the inline projections' position to the end of the log."""
+        self._set_tracked(NAME)
 
     def mark_followed(self) -> None:
-        """Call it before writing the monitors' tables. It locks out whoever else would."""
-        self._mark(MONITORS)
+        """Move the monitors' position to the end of the log.
 
-    def _mark(self, name: str) -> None:
+        Call it before writing the monitors' tables, since it locks out any other writer of them.
+        """
+        self._set_tracked(MONITORS)
+
+    def _set_tracked(self, name: str) -> None:
         """Set a position outright. eventsourcing's own method only ever moves it forward."""
         self._cursor.execute(
             f"INSERT INTO {self._tracking} VALUES (%s, %s) "

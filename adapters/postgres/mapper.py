@@ -26,6 +26,7 @@ Reader = Callable[[str, dict[str, Any]], Event]
 
 
 def _stored_fields(part: Any) -> dict[str, Any]:
+    """A model's fields less the null ones, or a dataclass's less the `ADDED` ones at a default."""
     if isinstance(part, BaseModel):
         return {name: value for name, value in part.__dict__.items() if value is not None}
     values = ((field, getattr(part, field.name)) for field in dataclasses.fields(part))
@@ -72,29 +73,32 @@ def encode_apart(record: Record[Any]) -> tuple[str, bytes, bytes | None]:
     state = {"texts": [(path, blank) for path, _, blank in texts]} | state
     openings, copies = [], set()
     for path, value, _ in texts:
-        holder: Any = state
+        parent: Any = state
         for step in path[:-1]:
-            if id(inner := holder[step]) not in copies:
+            if id(child := parent[step]) not in copies:
                 # The event itself goes on to the projections, so it must keep its text.
-                inner = holder[step] = inner[:] if type(inner) is list else _stored_fields(inner)
-                copies.add(id(inner))
-            holder = inner
+                child = parent[step] = child[:] if type(child) is list else _stored_fields(child)
+                copies.add(id(child))
+            parent = child
         openings.append(hexlify(os.urandom(SALT_DIGITS // 2)) + _dumps(value))
-        holder[path[-1]] = commitment_to(openings[-1])
+        parent[path[-1]] = commitment_to(openings[-1])
     return topic.removesuffix(".v1") + ".v2", _dumps(state), b"\n".join(openings)
 
 
 def _fill_in(fields: dict[str, Any], texts: bytes | None) -> None:
-    listed = fields.pop("texts")
-    for (path, blank), opening in zip(listed, openings_in(texts, len(listed)), strict=True):
-        holder: Any = reduce(getitem, path[:-1], fields)
-        holder[path[-1]] = orjson.loads(opening[SALT_DIGITS:]) if opening else blank
+    """Replace each commitment with its text, or with its blank if the text is gone."""
+    paths_and_blanks = fields.pop("texts")
+    for (path, blank), opening in zip(
+        paths_and_blanks, openings_in(texts, len(paths_and_blanks)), strict=True
+    ):
+        parent: Any = reduce(getitem, path[:-1], fields)
+        parent[path[-1]] = orjson.loads(opening[SALT_DIGITS:]) if opening else blank
         if not opening and path[0] == "data":
             fields["erased"] = True
 
 
 def sharing_reader() -> Reader:
-    """A long log repeats the same few short events, so this one reads each of those once."""
+    """A reader that caches short events, since a long log repeats the same few many times."""
     known: dict[bytes, Event] = {}
 
     def read(topic: str, data: dict[str, Any]) -> Event:
@@ -124,22 +128,22 @@ def decode(
             # Free text is seldom repeated, and no cache may hold it after an erasure.
             topic, read = topic.removesuffix(".v2") + ".v1", read_event
             _fill_in(fields, texts)
-        take = fields.pop
-        # Names from JSON are slow to match to arguments, so the usual ones go by place.
+        pop = fields.pop
+        # Keyword arguments are slow to match, so the usual fields are passed by position.
         record = Record(
             stream,
             version,
             position,
-            read(topic, take("data")),
-            take("by"),
-            take("channel"),
-            take("recorded_at"),
-            take("occurred_at", None),
-            take("origin", None),
-            take("import_id", None),
+            read(topic, pop("data")),
+            pop("by"),
+            pop("channel"),
+            pop("recorded_at"),
+            pop("occurred_at", None),
+            pop("origin", None),
+            pop("import_id", None),
             **fields,
         )
-        # Both are parsed later, far from anything that could name the event.
+        # Check both times now. They are parsed later, where an error could not name the event.
         moment_of(record.recorded_at or "")
         moment_of(record.occurred_at)
         return record

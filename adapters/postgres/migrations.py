@@ -57,6 +57,7 @@ PASSES = """
         expires text COLLATE "C" NOT NULL
     );
 """
+# Seals are a column of the log, so they come with the same COPY and under the same trigger.
 _LOG = """
     CREATE TABLE {schema}.ledger_events (
         notification_id bigint PRIMARY KEY CHECK (notification_id > 0),
@@ -74,7 +75,7 @@ STEPS: list[str] = [
     "-- The handles projection.",
     "-- Tags, and series for each rater and the team.",
     erasing.TEXTS + erasing.GUARD + erasing.ERASING,
-    # And the projections of rounds, trials and certificates.
+    # This step also brought the projections of rounds, trials and certificates.
     OFFERS + PASSES,
     "-- Where each row's item last changed.",
     erasing.NO_STATISTICS,
@@ -85,6 +86,7 @@ STEPS: list[str] = [
     "-- Each claim's source, and the check of its quotation.",
     "-- A search finds a paper by its authors, journal, year and ids.",
 ]
+# The first versions that have the column of texts, and the tables of offers and passes.
 WITH_TEXTS = 4
 WITH_OFFERS = 5
 
@@ -126,7 +128,10 @@ def known_version(connection: Connection[Any], schema: str) -> int:
 
 
 def migrate(connection: Connection[Any], schema: str, version: int) -> None:
-    """Apply the steps after a version, under the ledger's lock."""
+    """Apply the steps after a version.
+
+    The caller holds the ledger's lock. eventsourcing would create tables at start-up, which races.
+    """
     # An administrator may have made the schema for a role that cannot make one itself.
     if not connection.execute("SELECT FROM pg_namespace WHERE nspname = %s", [schema]).rowcount:
         connection.execute(in_schema("CREATE SCHEMA {schema}", schema))

@@ -18,7 +18,7 @@ from verdict_ledger.projections.engine.store import Table
 def moving_monitors(
     schema: str, start: int, end: int, rows: Mapping[Table[Any], Collection[Any]]
 ) -> sql.Composed:
-    """It changes nothing if their position is no longer `start`, or if its row is locked."""
+    """The SQL. It changes nothing if the monitors' position is locked, or is no longer `start`."""
     tracking, documents = table_name(schema, TRACKING), []
     steps = [
         f"moved AS (UPDATE {tracking} SET notification_id = {end:d} WHERE application_name = ("
@@ -29,7 +29,7 @@ def moving_monitors(
         statement = upsert(schema, table, "EXISTS (SELECT FROM moved)")
         steps.append(f"put_{table.name} AS ({statement % '{}'})")
         documents.append(document_of(rows[table]))
-    # Such a message takes no parameters, so psycopg quotes the documents into it.
+    # A message of several statements takes no parameters, so psycopg quotes the rows into it.
     return sql.SQL(
         f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {NOT_DURABLE}; "
         f"WITH {', '.join(steps)} SELECT; COMMIT"

@@ -3,9 +3,9 @@
 None of it is in the log or follows from it. If it is lost, an item may be rated once too often.
 """
 
-from psycopg import sql
 from psycopg.rows import tuple_row
 
+from verdict_ledger.adapters.postgres.first_read import table_name
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.domain.sharing import Hold
 
@@ -17,7 +17,7 @@ class Offers:
         self.writable = False
         self._exists = log.exists
         self._cursor = log.connection.cursor(row_factory=tuple_row)
-        self._table = sql.Identifier(log.schema, "offers").as_string()
+        self._table = table_name(log.schema, "offers")
 
     def may_write(self) -> bool:
         """False for a role that lacks the rights, and in a read-only transaction or a replica."""
@@ -38,7 +38,7 @@ class Offers:
         return [Hold(*row) for row in self._cursor.execute(query, [now])]
 
     def skipped(self, rater: str) -> list[str]:
-        """The one that was skipped longest ago comes first."""
+        """The streams that a rater has skipped, earliest skip first."""
         if not self._exists:
             return []
         query = (
@@ -55,15 +55,15 @@ class Offers:
 
     def release(self, rater: str, prefix: str) -> None:
         """End a rater's holds on the streams under a prefix, expired or not. Skips stay."""
-        theirs = "WHERE rater = %s AND starts_with(stream, %s) AND held_until IS NOT NULL"
+        their_holds = "WHERE rater = %s AND starts_with(stream, %s) AND held_until IS NOT NULL"
         self._change(
-            f"WITH ended AS (DELETE FROM {self._table} {theirs} AND skipped IS NULL) "
-            f"UPDATE {self._table} SET held_until = NULL {theirs} AND skipped IS NOT NULL",
+            f"WITH ended AS (DELETE FROM {self._table} {their_holds} AND skipped IS NULL) "
+            f"UPDATE {self._table} SET held_until = NULL {their_holds} AND skipped IS NOT NULL",
             *(rater, prefix) * 2,
         )
 
     def skip(self, rater: str, stream: str) -> None:
-        """Skips are numbered, since two may come at the same time by the clock."""
+        """Record a skip and end the hold. Skips are numbered, as two may share a clock time."""
         self._change(
             f"INSERT INTO {self._table} (rater, stream, skipped) "
             f"SELECT %s, %s, coalesce(max(skipped), 0) + 1 FROM {self._table} WHERE rater = %s "

@@ -3,9 +3,9 @@
 None of it is in the log or follows from it. If it is lost, people must sign in again.
 """
 
-from psycopg import sql
 from psycopg.rows import tuple_row
 
+from verdict_ledger.adapters.postgres.first_read import table_name
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.domain.access.passes import Pass, PassKind
 
@@ -15,10 +15,10 @@ _COLUMNS = ", ".join(Pass._fields)
 class StoredPasses:
     def __init__(self, log: Log) -> None:
         self._cursor = log.connection.cursor(row_factory=tuple_row)
-        self._table = sql.Identifier(log.schema, "passes").as_string()
+        self._table = table_name(log.schema, "passes")
 
     def may_write(self) -> bool:
-        """Of the role and the server, whichever kind of transaction asks."""
+        """Whether the role and the server allow writing. A read-only transaction may ask too."""
         [(allowed,)] = self._cursor.execute(
             "SELECT NOT pg_is_in_recovery() "
             "AND current_setting('default_transaction_read_only') = 'off' "
@@ -41,7 +41,7 @@ class StoredPasses:
         return Pass(*row) if row else None
 
     def add(self, new: Pass, now: str) -> None:
-        # Whoever has locked an expired row is deleting it already.
+        # Delete expired passes. A locked one is skipped, since another caller is deleting it.
         self._cursor.execute(
             f"DELETE FROM {self._table} WHERE secret_hash IN (SELECT secret_hash "
             f"FROM {self._table} WHERE expires <= %s FOR UPDATE SKIP LOCKED)",
@@ -50,14 +50,14 @@ class StoredPasses:
         self._cursor.execute(f"INSERT INTO {self._table} ({_COLUMNS}) VALUES (%s, %s, %s, %s)", new)
 
     def update(self, changed: Pass) -> None:
-        """One that has ended meanwhile stays so."""
+        """Change a pass, unless it has been removed meanwhile."""
         self._cursor.execute(
             f"UPDATE {self._table} SET token_hash = %s, expires = %s WHERE secret_hash = %s",
             [changed.token_hash, changed.expires, changed.secret_hash],
         )
 
     def remove(self, secret_hash: str) -> bool:
-        """Of several who remove one at once, only one is told that it was there."""
+        """Whether the pass was there. If several callers remove it at once, only one gets True."""
         query = f"DELETE FROM {self._table} WHERE secret_hash = %s"
         return bool(self._cursor.execute(query, [secret_hash]).rowcount)
 
@@ -66,24 +66,24 @@ class PassesInMemory:
     """The sessions of a server that cannot write. They end with its process."""
 
     def __init__(self) -> None:
-        self._kept: dict[str, Pass] = {}
+        self._passes: dict[str, Pass] = {}
 
     def live(self, now: str) -> list[Pass]:
-        return [each for each in tuple(self._kept.values()) if each.expires > now]
+        return [each for each in tuple(self._passes.values()) if each.expires > now]
 
     def find(self, secret_hash: str, kind: PassKind, now: str) -> Pass | None:
-        found = self._kept.get(secret_hash)
+        found = self._passes.get(secret_hash)
         return found if found and found.kind == kind and found.expires > now else None
 
     def add(self, new: Pass, now: str) -> None:
-        for each in tuple(self._kept.values()):
+        for each in tuple(self._passes.values()):
             if each.expires <= now:
                 self.remove(each.secret_hash)
-        self._kept[new.secret_hash] = new
+        self._passes[new.secret_hash] = new
 
     def update(self, changed: Pass) -> None:
-        if changed.secret_hash in self._kept:
-            self._kept[changed.secret_hash] = changed
+        if changed.secret_hash in self._passes:
+            self._passes[changed.secret_hash] = changed
 
     def remove(self, secret_hash: str) -> bool:
-        return self._kept.pop(secret_hash, None) is not None
+        return self._passes.pop(secret_hash, None) is not None

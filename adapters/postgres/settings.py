@@ -14,14 +14,14 @@ DURABLE = (
     "WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END"
 )
 NOT_DURABLE = "set_config('synchronous_commit', 'off', true)"
-UNHURRIED = "set_config('statement_timeout', '0', true)"
+NO_STATEMENT_TIMEOUT = "set_config('statement_timeout', '0', true)"
 # This setting came with PostgreSQL 17.
-_UNENDING = (
+_NO_TRANSACTION_TIMEOUT = (
     "CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL "
     "THEN set_config('transaction_timeout', '0', true) END"
 )
 
 
 def lift_time_limits(connection: Connection[Any]) -> None:
-    """For a job that grows with the ledger. Cut short once, it would be cut short every time."""
-    connection.execute(f"SELECT {UNHURRIED}, {_UNENDING}")
+    """Lift the role's time-outs for a job that grows with the ledger, and so could never finish."""
+    connection.execute(f"SELECT {NO_STATEMENT_TIMEOUT}, {_NO_TRANSACTION_TIMEOUT}")

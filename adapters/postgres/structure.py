@@ -1,4 +1,4 @@
-"""The tables as the server's catalogue describes them, against how the ledger made them."""
+"""Finding damage to the tables, by comparing the server's catalogue with what the ledger made."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -26,8 +26,9 @@ _LOG_CONSTRAINTS = (
 )
 _TRACKING_COLUMNS = {"application_name": "text", "notification_id": "bigint"}
 _TRACKING_KEY = "PRIMARY KEY (application_name)"
-# The tables of passing state: each one's columns, its key, and how it is made.
-_PASSING = {
+# The tables that do not follow from the log: each one's columns, its key, and the SQL that makes
+# it.
+_TRANSIENT_TABLES = {
     "offers": (
         {"rater": TEXT, "stream": TEXT, "held_until": TEXT, "skipped": "bigint"},
         "PRIMARY KEY (rater, stream)",
@@ -66,26 +67,26 @@ _FUNCTIONS = """
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
-    # False for a view, and for a table whose policies, rules or heirs change what a reader sees.
+class TableShape:
+    # False for a view, and for a table whose policies, rules or children change what is read.
     plain: bool
     columns: dict[str, str]
     constraints: list[str]
     indexes: int
-    # Each one's type, whether it always fires, and its function's text.
+    # By name: the trigger's type, whether it always fires, and its function's body.
     triggers: dict[str, list[Any]]
 
 
-def shape_of(connection: Connection[Any], schema: str, table: str) -> Shape | None:
+def shape_of(connection: Connection[Any], schema: str, table: str) -> TableShape | None:
     cursor = connection.cursor(row_factory=tuple_row)
     for plain, columns, constraints, indexes, triggers in cursor.execute(_SHAPE, [schema, table]):
-        return Shape(plain, columns or {}, constraints, indexes, triggers or {})
+        return TableShape(plain, columns or {}, constraints, indexes, triggers or {})
     return None
 
 
 @dataclass(frozen=True, slots=True)
 class Damage:
-    what: str
+    description: str
     repair: sql.Composed
 
 
@@ -140,22 +141,26 @@ def damage_to(connection: Connection[Any], schema: str) -> list[Damage]:
     erasable = "texts" in log.columns
     refusal = erasing.BODIES["refuse_change"] if erasable else migrations.REFUSAL
     if log.triggers.get("append_only") != [_BEFORE_ANY_CHANGE, True, refusal]:
-        what = "The trigger that keeps the log append-only was dropped, disabled or changed."
-        found.append((what, migrations.APPEND_ONLY + erasing.GUARD * erasable))
+        description = "The trigger that keeps the log append-only was dropped, disabled or changed."
+        found.append((description, migrations.APPEND_ONLY + erasing.GUARD * erasable))
     if erasable and not _can_erase_and_fill_in(connection, schema):
-        what = f"The view {READABLE}, or a function for texts, was dropped or changed."
-        found.append((what, erasing.ERASING))
+        description = f"The view {READABLE}, or a function for texts, was dropped or changed."
+        found.append((description, erasing.ERASING))
     if not has_tracking(connection, schema):
-        what = f"The table {TRACKING} was dropped or changed."
-        found.append((what, f"DROP TABLE IF EXISTS {{schema}}.{TRACKING}; {migrations.TRACKING}"))
+        description = f"The table {TRACKING} was dropped or changed."
+        found.append(
+            (description, f"DROP TABLE IF EXISTS {{schema}}.{TRACKING}; {migrations.TRACKING}")
+        )
     version = migrations.stored_version(connection, schema) or 0
-    for table, (columns, key, making) in _PASSING.items():
+    for table, (columns, key, create) in _TRANSIENT_TABLES.items():
         shape = shape_of(connection, schema, table)
-        whole = shape is not None and (shape.columns, shape.constraints) == (columns, [key])
-        if version >= migrations.WITH_OFFERS and not whole:
-            what = f"The table {table} was dropped or changed."
-            found.append((what, f"DROP TABLE IF EXISTS {{schema}}.{table}; {making}"))
+        intact = shape is not None and (shape.columns, shape.constraints) == (columns, [key])
+        if version >= migrations.WITH_OFFERS and not intact:
+            description = f"The table {table} was dropped or changed."
+            found.append((description, f"DROP TABLE IF EXISTS {{schema}}.{table}; {create}"))
     if not version:
-        what = "The table schema_version was dropped, emptied or changed."
-        found.append((what, migrations.FORGET_VERSION))
-    return [Damage(what, migrations.in_schema(repair, schema)) for what, repair in found]
+        description = "The table schema_version was dropped, emptied or changed."
+        found.append((description, migrations.FORGET_VERSION))
+    return [
+        Damage(description, migrations.in_schema(repair, schema)) for description, repair in found
+    ]

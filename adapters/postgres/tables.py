@@ -37,9 +37,9 @@ class PostgresStore:
     def create(self, table: Table[Any], *, indexed: bool = True) -> None:
         columns = ", ".join(f"{_quoted(name)} {kind}" for name, kind in _columns(table).items())
         # The monitors rewrite their rows at every catching up, which compressing would slow.
-        inline = "WITH (toast_tuple_target = 8160)" if table.reread else ""
+        storage = "WITH (toast_tuple_target = 8160)" if table.reread else ""
         self._cursor.execute(
-            f"CREATE TABLE {self.name(table)} ({columns}, PRIMARY KEY (key)) {inline}"
+            f"CREATE TABLE {self.name(table)} ({columns}, PRIMARY KEY (key)) {storage}"
         )
         for column in table.erasable:
             self._cursor.execute(
@@ -72,9 +72,9 @@ class PostgresStore:
             self._cursor.connection.execute(upsert(self.schema, table), [document_of(rows)])
 
     def remove(self, table: Table[Any], keys: Collection[str]) -> None:
-        listed = "ARRAY(SELECT jsonb_array_elements_text(%s::jsonb))"
+        given_keys = "ARRAY(SELECT jsonb_array_elements_text(%s::jsonb))"
         self._cursor.connection.execute(
-            f"DELETE FROM {self.name(table)} WHERE key = ANY({listed})",
+            f"DELETE FROM {self.name(table)} WHERE key = ANY({given_keys})",
             [orjson.dumps(list(keys)).decode()],
         )
 
@@ -110,7 +110,7 @@ class PostgresStore:
         return {row[:-1]: row[-1] for row in self._cursor.fetchall()}
 
     def take_from(self, other: "PostgresStore", table: Table[Any]) -> int:
-        """Make a table equal to its twin, and return how many rows differed.
+        """Make a table equal to the `other` store's, and return how many rows differed.
 
         Unlike swapping the tables, this keeps grants and lets readers finish on the old rows.
         """
@@ -118,13 +118,13 @@ class PostgresStore:
         self._cursor.execute(
             f"DELETE FROM {mine} mine WHERE NOT EXISTS (SELECT FROM {theirs} WHERE key = mine.key)"
         )
-        strays = self._cursor.rowcount
+        deleted = self._cursor.rowcount
         self._cursor.execute(
             f"INSERT INTO {mine} SELECT theirs.* FROM {theirs} theirs "
             f"LEFT JOIN {mine} mine USING (key) WHERE ROW(mine.*) IS DISTINCT FROM ROW(theirs.*) "
             f"{_on_conflict(table)}"
         )
-        return strays + self._cursor.rowcount
+        return deleted + self._cursor.rowcount
 
 
 class TemporaryStore(PostgresStore):
@@ -134,7 +134,10 @@ class TemporaryStore(PostgresStore):
         super().__init__(connection, "pg_temp")
 
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
-        """COPY costs the server a third as much, but cannot replace a row or join a pipeline."""
+        """Write by COPY, which costs the server a third as much as an upsert.
+
+        COPY cannot replace a row or join a pipeline, so only a rebuild uses it.
+        """
         if rows:
             self.remove(table, [row[0] for row in rows])
             with self._cursor.copy(f"COPY {self.name(table)} FROM STDIN (FORMAT BINARY)") as copy:
@@ -179,7 +182,7 @@ def document_of(rows: Collection[Any]) -> str:
 
 @cache
 def upsert(schema: str, table: Table[Any], condition: str = "true") -> str:
-    """Its one parameter is the `document_of` the rows."""
+    """The SQL that inserts or replaces rows. Its one parameter is the `document_of` the rows."""
     values = ", ".join(f"(r ->> {i})::{kind}" for i, kind in enumerate(_types(table).values()))
     return (
         f"INSERT INTO {_quoted(schema, table.name)} ({_list(table.columns)}) SELECT {values} "
@@ -200,8 +203,8 @@ def _condition(where: Where) -> tuple[str, list[object]]:
             values.append(wanted.value)
         elif isinstance(wanted, Holding):
             for group in wanted.groups:
-                held = " OR ".join([f"strpos({column}, %s) > 0"] * len(group))
-                parts.append(f"{'' if wanted.wanted else 'NOT '}({held})")
+                contains_any = " OR ".join([f"strpos({column}, %s) > 0"] * len(group))
+                parts.append(f"{'' if wanted.wanted else 'NOT '}({contains_any})")
                 values += group
         elif wanted is not None:
             parts.append(f"{column} = %s")

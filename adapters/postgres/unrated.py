@@ -6,9 +6,9 @@ one such group to the next, and the first row of a group tells whether to pass o
 
 from collections.abc import Sequence
 
-from psycopg import sql
 from psycopg.rows import args_row
 
+from verdict_ledger.adapters.postgres.first_read import table_name
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.projections.cards.table import CARDS, CardRow
@@ -60,7 +60,7 @@ _IN_ROUND = {
 class StoredUnratedItems:
     def __init__(self, log: Log, rater: str) -> None:
         self._cursor = log.connection.cursor(row_factory=args_row(CardRow))
-        self._cards = sql.Identifier(log.schema, CARDS.name).as_string()
+        self._cards = table_name(log.schema, CARDS.name)
         [self._rater] = in_set(handle_key(rater)).texts
         self._passed_over: set[int] = set()
 
@@ -88,6 +88,6 @@ class StoredUnratedItems:
         if self._passed_over:
             parts = parts | {"wanted": parts["wanted"] + " AND panel <> ALL(%(passed)s::bigint[])"}
             values["passed"] = list(self._passed_over)
-        # A plan that was kept from when the table was small would read all of it for each hop.
+        # Not prepared, because a plan from when the table was small would scan it for each hop.
         query = _QUERY.format(cards=self._cards, **parts)
         return self._cursor.execute(query, values, prepare=False).fetchall()

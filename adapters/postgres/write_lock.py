@@ -17,8 +17,9 @@ from verdict_ledger.domain.errors import Busy
 
 # A shorter wait than this is ordinary, and is not mentioned.
 QUIET_SECONDS = 2.0
-# A long job gives way between its batches for up to this long, or until nobody has written for
-# the shorter time. Another process's queue shows only as one writer closely following another.
+# Between its batches, a long job waits for others for up to GIVING_WAY_SECONDS, or until nobody has
+# written for _LULL_SECONDS. The lull is needed because another process's queue is invisible here,
+# and shows only as one writer closely following another.
 GIVING_WAY_SECONDS, _LULL_SECONDS = 2.0, 0.1
 
 _THE_LOCK = """
@@ -36,30 +37,31 @@ _logger = logging.getLogger("verdict_ledger")
 
 
 class WriteLock:
-    """A process's writers queue here first, so that only one of them ties up a connection.
+    """An advisory lock in the server, with a queue in this process in front of it.
 
-    The others would use up the pool, and leave none for reads.
+    Because of the queue, only one of a process's writers ties up a connection. Otherwise waiting
+    writers would use up the pool, and leave none for reads.
     """
 
-    def __init__(self, schema: str, patience: float, settings: str) -> None:
+    def __init__(self, schema: str, wait_seconds: float, settings: str) -> None:
         """`settings` are SQL expressions for the statement that takes the lock to run as well."""
         self._settings = settings
         self._key = int.from_bytes(sha256(schema.encode()).digest()[:7])
-        self._patience = patience
+        self._wait_seconds = wait_seconds
         self._queue = threading.Lock()
-        self._ahead = "another writer"
+        self._writer_ahead = "another writer"
         self._waiting: set[int] = set()
 
     @contextmanager
     def turn(self) -> Iterator[float]:
         """Wait for this process's other writers. It gives the time at which to give up."""
-        deadline = time.monotonic() + self._patience
+        deadline = time.monotonic() + self._wait_seconds
         self._waiting.add(threading.get_ident())
         try:
-            if not self._queue.acquire(timeout=min(QUIET_SECONDS, self._patience)):
-                self._mention()
+            if not self._queue.acquire(timeout=min(QUIET_SECONDS, self._wait_seconds)):
+                self._warn_of_wait()
                 if not self._queue.acquire(timeout=max(0.0, deadline - time.monotonic())):
-                    raise self._given_up()
+                    raise self._timed_out()
         finally:
             self._waiting.discard(threading.get_ident())
         try:
@@ -68,16 +70,16 @@ class WriteLock:
             self._queue.release()
 
     def give_way(self, connection: Connection[Any]) -> None:
-        """Let all who waited for this writer go first. Otherwise one would pass for each batch."""
-        start, busy = time.monotonic(), None
+        """Wait until other writers are done. Otherwise only one would get in after each batch."""
+        start, last_busy = time.monotonic(), None
         while (now := time.monotonic()) < start + GIVING_WAY_SECONDS:
             if (
                 self._waiting
                 or self._queue.locked()
                 or connection.execute(_HELD, [self._key]).rowcount
             ):
-                busy = now
-            elif busy is None or now > busy + _LULL_SECONDS:
+                last_busy = now
+            elif last_busy is None or now > last_busy + _LULL_SECONDS:
                 return
             time.sleep(0.005)
 
@@ -92,14 +94,14 @@ class WriteLock:
             [self._key, name],
         )
         if not taken:
-            self._ahead = self._holder(connection)
+            self._writer_ahead = self._holder(connection)
             if not self._wait(connection, min(deadline, time.monotonic() + QUIET_SECONDS)):
-                self._ahead = self._holder(connection)
-                self._mention()
+                self._writer_ahead = self._holder(connection)
+                self._warn_of_wait()
                 if not self._wait(connection, deadline):
-                    self._ahead = self._holder(connection)
-                    raise self._given_up()
-        self._ahead = f"{writer!r} in this process"
+                    self._writer_ahead = self._holder(connection)
+                    raise self._timed_out()
+        self._writer_ahead = f"{writer!r} in this process"
 
     def _wait(self, connection: Connection[Any], until: float) -> bool:
         milliseconds = max(1, round((until - time.monotonic()) * 1000))
@@ -126,17 +128,18 @@ class WriteLock:
                     return f"the database role {role!r} (server process {backend})"
         return "another writer"
 
-    def _mention(self) -> None:
-        if self._patience > QUIET_SECONDS:
+    def _warn_of_wait(self) -> None:
+        if self._wait_seconds > QUIET_SECONDS:
             _logger.warning(
                 "Waiting up to %g s for %s, who is writing to this ledger.",
-                self._patience,
-                self._ahead,
+                self._wait_seconds,
+                self._writer_ahead,
             )
 
-    def _given_up(self) -> Busy:
+    def _timed_out(self) -> Busy:
         return Busy(
-            f"Gave up after waiting {self._patience:g} s for {self._ahead}, who is writing to this "
-            "ledger. This step was not recorded. If that process is suspended, resume or end it; "
+            f"Gave up after waiting {self._wait_seconds:g} s for {self._writer_ahead}, "
+            "who is writing to this ledger. This step was not recorded. "
+            "If that process is suspended, resume or end it; "
             "otherwise try again, or wait longer by setting VLEDGER_WAIT."
         )

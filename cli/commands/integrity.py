@@ -98,12 +98,18 @@ def erase(app: App, **options: Any) -> None:
     another, and --document is given alone. Each chosen text goes whole, with the ledger's copies of
     it. Ids, handles, tags, labels and rubrics stay.
 
+    An item's content has the fields `text`, `evidence`, `query`, `plan`, `messages`, `source` and
+    `details`. A search record's authors are in `details`, and its title is both there and in
+    `text`. Ratings, flags, decisions and votes have `note`, `reason` and `details`. A judge's calls
+    have `prompt`, `reply` and `error`, and a verifier's check has `facts`. A document has
+    `full-text`, and the check of a quotation has `passage`. A version history has `paper`, and the
+    catalogue has `wording`.
+
     A private server's folder is cleared too. If that is cut short, run the command again. It exits
     1 if anything that you chose cannot be removed.
 
-    \b
-    vledger erase --matching "4471-B" --reason "personal data" --dry-run
-    vledger erase c1 --field text --reason copyright
+     vledger erase --matching "4471-B" --reason "personal data" --dry-run vledger erase c1 --field
+    text --reason copyright
     """
     erasure = app.with_bar(
         "Searching" if options["dry_run"] else "Erasing", app.ledger.erase, **options

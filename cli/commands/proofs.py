@@ -11,7 +11,8 @@ from verdict_ledger.cli.common import option, switch
 from verdict_ledger.cli.render.terminal import safe
 
 
-def _deliver(app: App, answer: object, content: bytes, output: str | None, advice: str) -> None:
+def _write_proof(app: App, answer: object, content: bytes, output: str | None, advice: str) -> None:
+    """Write to the file or to standard output. Advice goes to standard error, for piping."""
     if output:
         app.write(output, content)
     if app.json:
@@ -37,7 +38,7 @@ def checkpoint(app: App, output: str | None, new_key: bool) -> None:
     check_new_file(output, "an earlier checkpoint, which cannot be signed again")
     signed = app.ledger.checkpoint(new_key=new_key)
     advice = f"Signed {signed.size:,} events. Publish this verifier key:\n{signed.key}"
-    _deliver(app, signed, signed.checkpoint.encode(), output, advice)
+    _write_proof(app, signed, signed.checkpoint.encode(), output, advice)
 
 
 @vledger.command()
@@ -70,7 +71,7 @@ def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
         advice = (
             f"This receipt is as of position {made.as_of:,}, and shows nothing later.\n{advice}"
         )
-    _deliver(app, made, to_json(made) + b"\n", output, advice)
+    _write_proof(app, made, to_json(made) + b"\n", output, advice)
 
 
 @vledger.command("check-receipt")

@@ -40,10 +40,10 @@ def show_rebuilt(result: Rebuilt) -> None:
         paragraph(damage, "Mended: ")
 
 
-def show_archive(done: str, archive: Archive) -> None:
+def show_archive(verb: str, archive: Archive) -> None:
     if archive.text_withheld:
         say("This copy's text is withheld, and reads [erased].")
-    say(f"{done} {counted(archive.events, 'event')}.\nRoot: {archive.root}")
+    say(f"{verb} {counted(archive.events, 'event')}.\nRoot: {archive.root}")
 
 
 def show_receipt_check(check: ReceiptCheck) -> None:

@@ -1,6 +1,7 @@
-"""What each kind of free text reads as once it is gone: all that a figure needs, and no words.
+"""Blanks: what each kind of free text reads as once it is erased.
 
-Each function gives a blank back unchanged, and a value that is its own blank is not a text.
+A blank keeps whatever a figure needs, and no words. Each function gives a blank back unchanged, so
+a value that equals its own blank has been erased.
 """
 
 import re
@@ -10,7 +11,10 @@ from verdict_ledger.domain.research.coverage import ANSWER, ASPECT_STATUSES
 from verdict_ledger.domain.senate.motions import MOTIONS
 
 ERASED = "[erased]"
-BROUGHT, BUILT_IN = "Brought by an import", "Built in, and recorded on first use"
+# The reasons that the ledger itself gives for a rubric's first version.
+BROUGHT_BY_IMPORT = "Brought by an import"
+BUILT_IN = "Built in, and recorded on first use"
+# A ruling's text. The groups are the ledger's own words, the case, and the motion's reason.
 RULING = re.compile(
     rf"(The Senate ruled (?:{'|'.join(MOTIONS)}) in (case-\d{{1,9}}))(?:\Z|: (.+))", re.DOTALL
 )
@@ -22,14 +26,14 @@ def words(_: object) -> str:
 
 
 def reason(text: str) -> str:
-    """What the ledger itself wrote stays: which ruling it was, or how a rubric came."""
+    """Keep what the ledger itself wrote: which ruling it was, or how a rubric was adopted."""
     if ruling := RULING.match(text):
         return f"{ruling[1]}: {ERASED}" if ruling[3] else text
-    return text if text in (BROUGHT, BUILT_IN) else ERASED
+    return text if text in (BROUGHT_BY_IMPORT, BUILT_IN) else ERASED
 
 
 def group(name: str) -> str:
-    """A name by which entries are totalled. `texts.parts_of` numbers these, to keep them apart."""
+    """For a name by which entries are totalled. `texts.parts_of` numbers these blanks."""
     return name if _NUMBERED.fullmatch(name) else ERASED
 
 
@@ -46,7 +50,7 @@ def conversation(_: object) -> list[dict[str, Any]]:
 
 
 def evaluation(details: dict[str, Any]) -> dict[str, Any]:
-    """A rating's details keep each aspect's status, by its place."""
+    """A rating's details keep each aspect's status, in order."""
     section = details.get(ANSWER)
     entries = section.get("aspect_coverage") if isinstance(section, dict) else None
     if not isinstance(entries, list):

@@ -27,6 +27,8 @@ class TextErased(Event):
         return [int(position) for position in self.commitments]
 
     def only(self, positions: Collection[int]) -> "TextErased":
-        """As it concerns the events at these positions."""
-        own = {at: gone for at, gone in self.commitments.items() if int(at) in positions}
-        return self.model_copy(update={"commitments": own})
+        """A copy that lists only the events at these positions."""
+        listed = {
+            at: commitments for at, commitments in self.commitments.items() if int(at) in positions
+        }
+        return self.model_copy(update={"commitments": listed})

@@ -23,6 +23,7 @@ from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.research.catalogue import CatalogueRecorded, SourceDescribed
 from verdict_ledger.domain.research.coverage import FACTS
 
+# The fields of a command that hold free text other than content, each with its blank.
 _REMARKS: dict[str, Callable[[Any], Any]] = {
     "note": blanks.words,
     "reason": blanks.words,
@@ -33,23 +34,29 @@ _REMARKS: dict[str, Callable[[Any], Any]] = {
 
 
 def without_erased(item: Item, command: Command) -> Command:
-    """The same command, if it brings no text for a field that the item has had erased."""
+    """The command, less any text for a field that the item has had erased.
+
+    If there is nothing to leave out, the very same object is returned.
+    """
     if isinstance(command, Submit | Find | Advance) and not any(r.content for r in item.revisions):
         # Its text was withdrawn. If that was also erased, the item comes back as erased.
-        return _blanked(item, command) if command.origin or type(command) is Advance else command
+        return (
+            _with_blanks(item, command) if command.origin or type(command) is Advance else command
+        )
     if isinstance(command, Find):
-        return _blanked(item, command)
+        return _with_blanks(item, command)
     if isinstance(command, Submit):
         return _without_content(item, command) if command.origin else command
-    gone: set[str | int] = set()
+    erased: set[str | int] = set()
     if command.origin:
-        # Whoever's it was, since the same file may come again under another rater's name.
-        gone = _erased_fields([item])
+        # An import loses the field whichever rater's text was erased, since the same file may come
+        # again under another rater's name.
+        erased = _erased_fields([item])
     if isinstance(command, ByJudge) and command.provenance:
         content = revision_seen(item, command).content
         if content and content.erased():
-            gone |= {"provenance"} if content.legible else {"provenance", *_REMARKS}
-    return _without_remarks(command, gone)
+            erased |= {"provenance"} if content.legible else {"provenance", *_REMARKS}
+    return _without_remarks(command, erased)
 
 
 def without_erased_elsewhere(stages: list[Item], command: Command) -> Command | None:
@@ -57,37 +64,37 @@ def without_erased_elsewhere(stages: list[Item], command: Command) -> Command | 
 
     `stages` is the item in each stage that has it. None means that nothing is left to record.
     """
-    own = next((item for item in stages if item.rubric == command.rubric), None)
-    others = [item for item in stages if item is not own]
+    this_stage = next((item for item in stages if item.rubric == command.rubric), None)
+    others = [item for item in stages if item is not this_stage]
     command = _without_remarks(command, _erased_fields(others))
-    slot = "revision" if isinstance(command, AboutRevision) else "content"
-    if not isinstance(given := getattr(command, slot, None), Content):
+    attribute = "revision" if isinstance(command, AboutRevision) else "content"
+    if not isinstance(given := getattr(command, attribute, None), Content):
         return command
-    held = [item.latest.content for item in stages if item.revisions]
-    gone = {
+    latest_contents = [item.latest.content for item in stages if item.revisions]
+    erased = {
         name: blank
         for name, blank in _erased_content(others).items()
         if getattr(given, name)
         # What this stage has had erased itself is left to `without_erased`.
-        and not (own and name in _erased_content([own]))
+        and not (this_stage and name in _erased_content([this_stage]))
         # Text that `submit` has given since may go on to any stage.
-        and all(getattr(given, name) != getattr(content, name, None) for content in held)
+        and all(getattr(given, name) != getattr(content, name, None) for content in latest_contents)
     }
-    if not gone:
+    if not erased:
         return command
-    rest: Content | None = given.without(gone)
-    if not (own and own.revisions) or isinstance(command, Find):
+    remaining: Content | None = given.without(erased)
+    if not (this_stage and this_stage.revisions) or isinstance(command, Find):
         # An item that is new to this stage needs some content, for its ratings and tags to join.
-        rest = given.model_copy(update=gone)
-    elif rest and rest.is_empty:
-        rest = None
-    if rest is None and isinstance(command, Submit):
+        remaining = given.model_copy(update=erased)
+    elif remaining and remaining.is_empty:
+        remaining = None
+    if remaining is None and isinstance(command, Submit):
         if not command.tags:
             return None
         return Tag(
             rubric=command.rubric, item=command.item, origin=command.origin, tags=command.tags
         )
-    changes: dict[str, Any] = {slot: rest}
+    changes: dict[str, Any] = {attribute: remaining}
     return replace(command, **changes)
 
 
@@ -107,32 +114,39 @@ def _erased_content(items: list[Item]) -> dict[str, Any]:
     }
 
 
-def _without_remarks(command: Command, gone: set[str | int]) -> Command:
+def _without_remarks(command: Command, erased: set[str | int]) -> Command:
     changes: dict[str, Any] = {
         name: blank(value)
         for name, blank in (_REMARKS | {"provenance": _without_exchanges}).items()
-        if name in gone and (value := getattr(command, name, None)) and blank(value) != value
+        if name in erased and (value := getattr(command, name, None)) and blank(value) != value
     }
     return replace(command, **changes) if changes else command
 
 
-def _blanked(item: Item, command: Submit | Find | Advance) -> Command:
+def _with_blanks(item: Item, command: Submit | Find | Advance) -> Command:
+    """The command, with a blank in each field of content that the item has had erased."""
     content = command.content
-    gone = {name: b for name, b in _erased_content([item]).items() if getattr(content, name, None)}
+    erased = {
+        name: blank
+        for name, blank in _erased_content([item]).items()
+        if getattr(content, name, None)
+    }
     return (
-        replace(command, content=content.model_copy(update=gone)) if content and gone else command
+        replace(command, content=content.model_copy(update=erased))
+        if content and erased
+        else command
     )
 
 
 def _without_content(item: Item, command: Submit) -> Submit:
     contents = [revision.content for revision in item.revisions if revision.content]
     given, latest = command.content, contents[-1] if contents else Content()
-    gone = {
+    erased = {
         name
         for name in _erased_content([item])
         if name in given.model_fields_set and getattr(given, name) != getattr(latest, name)
     }
-    return replace(command, content=given.without(gone)) if gone else command
+    return replace(command, content=given.without(erased)) if erased else command
 
 
 def _without_exchanges(provenance: Provenance) -> Provenance:
@@ -149,17 +163,20 @@ def _without_exchanges(provenance: Provenance) -> Provenance:
 
 
 def description_without_erased(event: Event, earlier: Iterable[Record[Any]]) -> Event:
-    """A catalogue's entries are matched by id, since a later file may order them otherwise."""
+    """A catalogue or a paper's description, less what its earlier versions have had erased.
+
+    A catalogue's entries are matched by id, since a later file may order them differently.
+    """
     if not isinstance(event, CatalogueRecorded | SourceDescribed):
         return event
-    whole: dict[Any, Any] = {}
+    changes: dict[Any, Any] = {}
     entries: dict[str, dict[Any, Any]] = {}
     for record in earlier:
         for path, blank, _ in erased_parts(record.event) if record.erased else ():
             if path[0] == "entries":
                 entries.setdefault(record.event.entries[path[1]].id, {})[path[2]] = blank
             else:
-                whole[path[0]] = blank
+                changes[path[0]] = blank
     if entries and isinstance(event, CatalogueRecorded):
-        whole["entries"] = [e.model_copy(update=entries.get(e.id)) for e in event.entries]
-    return event.model_copy(update=whole) if whole else event
+        changes["entries"] = [e.model_copy(update=entries.get(e.id)) for e in event.entries]
+    return event.model_copy(update=changes) if changes else event

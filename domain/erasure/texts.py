@@ -21,32 +21,34 @@ class Text(NamedTuple):
     blank: Any
 
 
-# What users call the places that hold text.
+# The names that `erase --field` takes.
 FIELDS = (
     *("text", "evidence", "query", "plan", "messages", "source", "details", "note", "reason"),
     *("prompt", "reply", "error", "facts", "wording", "paper", "full-text", "passage"),
 )
-_CALLED = {"detail": "error", "entries": "wording", "document": "wording"}
-_CALLED |= {"pages": "full-text", "opening": "full-text", "passages": "passage"}
-_CALLED |= dict.fromkeys(FACTS, "facts") | dict.fromkeys(("review", "version"), "paper")
+_FIELD_NAMES = {"detail": "error", "entries": "wording", "document": "wording"}
+_FIELD_NAMES |= {"pages": "full-text", "opening": "full-text", "passages": "passage"}
+_FIELD_NAMES |= dict.fromkeys(FACTS, "facts") | dict.fromkeys(("review", "version"), "paper")
 
 
 def field_at(path: Sequence[str | int]) -> str:
+    """Which of `FIELDS` a path within an event belongs to."""
     if path[0] == "provenance":
         return "reply" if path[-1] == "reply" else "prompt"
     name = str(path[1] if path[0] == "content" else path[0])
-    return _CALLED.get(name, name)
+    return _FIELD_NAMES.get(name, name)
 
 
 def parts_of(event: Event) -> list[Text]:
     """Each declared part that is not empty, whether or not it has been erased."""
     found: list[Text] = []
-    if any(map(event.__dict__.get, tree := _tree(type(event)))) and event.in_own_words():
+    if any(map(event.__dict__.get, tree := _path_tree(type(event)))) and event.in_own_words():
         _walk(event, tree, (), found, {})
     return found
 
 
 def texts_of(event: Event) -> list[Text]:
+    """The free texts that an event still has."""
     parts = parts_of(event)
     return parts and [part for part in parts if part.value != part.blank]
 
@@ -56,7 +58,8 @@ def erased_parts(event: Event) -> list[Text]:
 
 
 @cache
-def _tree(kind: type[Event]) -> dict[str, Any]:
+def _path_tree(kind: type[Event]) -> dict[str, Any]:
+    """The dotted paths of an event's `free_text` as nested dicts, with blanks as the leaves."""
     tree: dict[str, Any] = {}
     for path, blank in kind.free_text.items():
         *steps, last = path.split(".")
@@ -68,14 +71,14 @@ def _tree(kind: type[Event]) -> dict[str, Any]:
 
 
 def _walk(
-    holder: Any,
+    parent: Any,
     tree: dict[str, Any],
     path: Path,
     found: list[Text],
     groups: dict[str, dict[str, int]],
 ) -> None:
     for name, below in tree.items():
-        for step, value in enumerate(holder) if name == "*" else ((name, getattr(holder, name)),):
+        for step, value in enumerate(parent) if name == "*" else ((name, getattr(parent, name)),):
             if not value:
                 continue
             if type(below) is dict:
@@ -89,12 +92,12 @@ def _walk(
 
 
 def clear_words(event: Event) -> Iterator[str]:
-    """What its author chose that cannot be erased: ids, handles, tags and the like."""
+    """The words of an event that cannot be erased: ids, handles, tags and the like."""
     for path in event.clear_text:
         values: list[Any] = [event]
         for step in path.split("."):
-            holders = filter(None, values)
-            values = [v for h in holders for v in (h if step == "*" else [getattr(h, step)])]
+            parents = filter(None, values)
+            values = [v for h in parents for v in (h if step == "*" else [getattr(h, step)])]
         yield from strings_in(values)
 
 

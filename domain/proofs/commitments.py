@@ -1,6 +1,7 @@
-"""Format 2: salted commitments in the hashed bytes, and the texts that open them beside those.
+"""Format 2, in which an event's hashed bytes hold a commitment in place of each text.
 
-docs/reference/events.md gives the layout.
+A commitment is the hash of a salted text. That salted text is its opening, and is stored outside
+the hash so that it can be erased. docs/reference/events.md gives the layout.
 """
 
 from dataclasses import dataclass
@@ -28,7 +29,7 @@ def commitment_to(opening: bytes) -> str:
 
 
 def commitments_in(state: bytes) -> dict[Path, str]:
-    """By their paths in the stored JSON, in the order of their openings."""
+    """An event's commitments, by their paths in its JSON, in the order of their openings."""
     if not state.startswith(COMMITTED):
         return {}
     fields = orjson.loads(state)
@@ -36,12 +37,12 @@ def commitments_in(state: bytes) -> dict[Path, str]:
 
 
 def openings_in(texts: bytes | None, count: int) -> list[bytes]:
-    """An opening that is gone is empty."""
+    """An event's `count` openings. One that is erased or withheld is empty."""
     return texts.split(b"\n") if texts and texts != WITHHELD else [b""] * count
 
 
 def missing_from(state: bytes, texts: bytes | None) -> dict[Path, str] | None:
-    """The commitments with no opening, or None if any opening is false."""
+    """The commitments with no opening, or None if any opening does not match its commitment."""
     commitments = commitments_in(state)
     openings = openings_in(texts, len(commitments))
     if len(openings) != len(commitments) or (texts is not None and not commitments):
@@ -62,13 +63,13 @@ class TextFault:
 
 
 class TextAudit:
-    """Sees a log's events in order, and accounts for every text."""
+    """Sees a log's events in order, and checks that each text is intact, erased or withheld."""
 
     def __init__(self) -> None:
         # The last position of those whose text was withheld, or 0.
         self.withheld_to = 0
         self._any_given = False
-        self._false: TextFault | None = None
+        self._first_changed: TextFault | None = None
         self._missing: set[tuple[int, str]] = set()
         self._erased: set[tuple[int, str]] = set()
 
@@ -84,7 +85,7 @@ class TextAudit:
             missing = None
         if missing is None:
             message = f"A text of the event at position {position} was changed."
-            self._false = self._false or TextFault(position, message)
+            self._first_changed = self._first_changed or TextFault(position, message)
         elif texts == WITHHELD and not self._any_given:
             self.withheld_to = position
         else:
@@ -93,9 +94,9 @@ class TextAudit:
 
     def damage(self) -> TextFault | None:
         """The first text that was changed, or that is gone with no erasure to cover it."""
-        faults = [self._false] if self._false else []
-        if lost := self._missing - self._erased:
-            position = min(lost)[0]
+        faults = [self._first_changed] if self._first_changed else []
+        if unexplained := self._missing - self._erased:
+            position = min(unexplained)[0]
             message = f"A text of the event at position {position} is gone, and was not erased."
             faults.append(TextFault(position, message))
         return min(faults, key=lambda fault: fault.position, default=None)

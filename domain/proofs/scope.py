@@ -15,7 +15,7 @@ _PREFIX = "verdict-ledger-receipt "
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class ReceiptScope:
     rubric: str
     item: str
     # The position of the item's last event, and the rubric's last version.
@@ -23,18 +23,18 @@ class Scope:
     rubric_version: int
     # The position that those are as of, or None for the whole checkpoint.
     as_of: int | None
-    # How many texts lay beside those events. Not said by releases before format 2.
+    # How many texts those events had. None in receipts of releases before format 2.
     texts: int | None = None
 
     def line(self) -> str:
         return f"{_PREFIX}{json.dumps(asdict(self))}\n"
 
 
-_SCOPE = TypeAdapter(Scope)
+_SCOPE = TypeAdapter(ReceiptScope)
 
 
-def scope_in(signed_text: str, rubric: str, item: str) -> Scope | None:
-    """None for a plain checkpoint, and for one that was signed for another item's receipt."""
+def scope_in(signed_text: str, rubric: str, item: str) -> ReceiptScope | None:
+    """The scope that a checkpoint gives for this item, or None if it was not signed for it."""
     for line in signed_text.split("\n")[3:]:
         if line.startswith(_PREFIX):
             try:

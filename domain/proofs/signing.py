@@ -77,7 +77,7 @@ class Signer:
 
 
 def open_note(note: str, keys: Sequence[Verifier]) -> str:
-    """Its text, if a known key signed it and no known key's signature fails."""
+    """A note's text, if a known key signed it and no known key's signature fails."""
     text, blank, signatures = note.rpartition("\n\n")
     lines = signatures.split("\n")
     malformed = re.search("[\x00-\x09\x0b-\x1f\ud800-\udfff]", note)
@@ -102,6 +102,8 @@ def open_note(note: str, keys: Sequence[Verifier]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class TreeHead:
+    """What a checkpoint signs: the log's name, its number of events and its Merkle root."""
+
     origin: str
     size: int
     root: bytes

@@ -1,6 +1,6 @@
-"""The one fold, first stage: events to items, their rows, and notes for the second stage.
+"""The first stage of the fold: from events to items, their rows, and notes for the second stage.
 
-It needs no store and only the rubrics of governance, so processes can share it.
+It needs the rubrics but no store, so worker processes can run it.
 """
 
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from verdict_ledger.domain.remedies import RUN_VERIFY
 from verdict_ledger.projections.engine.projection import Notes, Projections
 
 # An item with more events than this is kept between batches, as it is costly to read again.
-LONG = 1_000
+LONG_HISTORY = 1_000
 _NO_PROJECTIONS = Projections()
 
 
@@ -25,13 +25,17 @@ class ItemEventRun(NamedTuple):
 
     # One for each ordered projection.
     notes: list[Notes]
+    # The event that ended the run, or None if the batch ended first.
     end: Record[Any] | None
 
 
 class Folded(NamedTuple):
+    """What the first stage hands to the second."""
+
     runs: list[ItemEventRun]
-    # For some items, a list for each per-item projection; then the same for the next items.
-    # Each is made only when it is asked for, so the server stores one while the next is made.
+    # The rows of a chunk of items, as one list for each per-item projection, and then the same for
+    # the next chunk. The lists are made lazily, so that the server stores one while the next is
+    # made.
     rows: Iterable[list[Any]]
     # The items that had events withdrawn, with the most revisions that each had. Their old rows
     # are removed first, since some may have no successor.
@@ -61,6 +65,7 @@ class Fold:
             self._evolve(record)
 
     def apply(self, record: Record[Any]) -> Revision | None:
+        """Fold a new event. For an item's event, return the revision that it is about."""
         revision, governance = None, self.governance
         # For a pydantic class, `isinstance` takes several times as long.
         if ItemEvent in type(record.event).__mro__:
@@ -80,13 +85,13 @@ class Fold:
         return revision
 
     def hand_over(self, at_once: int = 200) -> Folded:
-        """All that has come since the last time. It forgets the items, so memory stays level."""
+        """Give all that was folded since the last call, and forget the items to save memory."""
         self._end_run(None)
         runs, items = self._runs, list(self._changed.values())
-        self.items = {item.stream: item for item in items if len(item.history) > LONG}
+        self.items = {item.stream: item for item in items if len(item.history) > LONG_HISTORY}
         cleared, self._cleared, self._runs, self._changed = self._cleared, {}, [], {}
-        parts = (items[start : start + at_once] for start in range(0, len(items), at_once))
-        rows = (each.rows_of(part) for part in parts for each in self._per_item)
+        chunks = (items[start : start + at_once] for start in range(0, len(items), at_once))
+        rows = (projection.rows_of(chunk) for chunk in chunks for projection in self._per_item)
         return Folded(runs, rows, cleared)
 
     def _end_run(self, record: Record[Any] | None) -> None:

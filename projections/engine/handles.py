@@ -20,7 +20,7 @@ HANDLES = Table("handles", HandleRow, reread=True)
 
 
 def first_spellings(store: Store, names: Iterable[str]) -> dict[str, str]:
-    """By key, for those of the names that the ledger knows."""
+    """The first spelling of each of these names that the ledger knows, by `handle_key`."""
     return dict(store.get(HANDLES, {handle_key(name) for name in names}).values())
 
 

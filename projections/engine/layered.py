@@ -6,7 +6,7 @@ from verdict_ledger.projections.engine.store import MemoryStore, Row, Store, Tab
 
 
 class LayeredStore(MemoryStore):
-    """Its own `rows` are the changes."""
+    """Reads see the stored rows with the changes on top. `rows` gives only the changes."""
 
     def __init__(self, stored: Store) -> None:
         super().__init__()

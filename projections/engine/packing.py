@@ -31,7 +31,7 @@ def in_set(name: str, *, wanted: bool = True) -> Holding:
 
 
 def pack_tags(tags: Mapping[str, str]) -> str | None:
-    """A tag's name holds no equals sign."""
+    """Each tag as `name=value`, which is safe because a tag's name holds no equals sign."""
     return pack_set(f"{name}={tags[name]}" for name in sorted(tags)) if tags else None
 
 
@@ -63,7 +63,7 @@ def pack_votes(raters_codes: Iterable[str], series: int) -> str:
 
 
 def votes_on(column: str, series: int) -> Piece:
-    """Its values are codes with a category for each rater of the panel."""
+    """The part of a `pack_votes` column that has each rater's category in one series."""
     return Piece(column, series)
 
 
@@ -76,7 +76,7 @@ def unpack_rating(packed: str, series: int) -> tuple[Kind, str, str]:
 
 
 def pack_rows(rows: Iterable[Iterable[object]]) -> str | None:
-    """Names hold no tab either."""
+    """Rows of values with tabs between them, which no name can hold."""
     return "\n".join(["\t".join(map(str, row)) for row in rows]) or None
 
 

@@ -1,4 +1,4 @@
-"""The rows as they were at an earlier position, from today's rows where those can tell."""
+"""The rows as they were at an earlier position, taken from today's rows wherever possible."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -25,14 +25,15 @@ from verdict_ledger.projections.engine.store import (
 from verdict_ledger.projections.withdrawals.table import WITHDRAWN
 
 AT_ONCE = 1_000
-_OF_ITEMS = {each.table: each for each in INLINE.per_item}
+_PER_ITEM = {each.table: each for each in INLINE.per_item}
 
 
 class PastStore:
-    """An item that has not changed since has the same rows, and a later item had none.
+    """A read-only store of the rows at an earlier position.
 
-    So only items with events on both sides are folded again. The monitors' rows follow from all
-    events before the position, and are made only if someone asks for them.
+    An item that has not changed since has the same rows today, and a later item had none. So only
+    items with events both before and after the position are folded again. The monitors' rows need
+    the whole log up to the position, and are made only if someone asks for them.
     """
 
     indexed = False
@@ -41,11 +42,11 @@ class PastStore:
         self,
         present: Store,
         position: int,
-        items_then: Callable[[list[str]], Iterable[Item]],
+        load_items: Callable[[list[str]], Iterable[Item]],
         fold_all: Callable[[], Store],
     ) -> None:
         self._present, self._position = present, position
-        self._items_then, self._fold_all = items_then, fold_all
+        self._load_items, self._fold_all = load_items, fold_all
         self._unchanged = {CHANGED_AT: Below(position + 1)}
 
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
@@ -65,45 +66,49 @@ class PastStore:
         limit: int | None = None,
         offset: int = 0,
     ) -> list[Row]:
-        if table not in _OF_ITEMS:
-            return self._whole(table).select(table, where, order, limit, offset)
+        if table not in _PER_ITEM:
+            return self._store_of(table).select(table, where, order, limit, offset)
         most = None if limit is None else offset + limit
         rows = self._present.select(table, {**where, **self._unchanged}, order, most)
-        rows += self._straddling.select(table, where, order, most)
+        rows += self._changed_since.select(table, where, order, most)
         return sorted(rows, key=attrgetter(*order))[offset:most]
 
     def tally(
         self, table: Table[Any], columns: Sequence[str | Piece], where: Where
     ) -> Mapping[tuple[Any, ...], int]:
-        if table not in _OF_ITEMS:
-            return self._whole(table).tally(table, columns, where)
+        if table not in _PER_ITEM:
+            return self._store_of(table).tally(table, columns, where)
         counts = Counter(self._present.tally(table, columns, {**where, **self._unchanged}))
-        counts.update(self._straddling.tally(table, columns, where))
+        counts.update(self._changed_since.tally(table, columns, where))
         return counts
 
     @cached_property
-    def _straddling(self) -> Store:
-        then = self._position
-        both: Where = {"first_position": Below(then + 1), CHANGED_AT: Above(then)}
+    def _changed_since(self) -> Store:
+        """The earlier rows of the items that have events both before and after the position."""
+        position = self._position
+        on_both_sides: Where = {"first_position": Below(position + 1), CHANGED_AT: Above(position)}
         # A withdrawal takes away an item's card, or the first events that it reflects.
-        found = (self._present.tally(table, ("key",), both) for table in (CARDS, WITHDRAWN))
+        found = (
+            self._present.tally(table, ("key",), on_both_sides) for table in (CARDS, WITHDRAWN)
+        )
         streams = sorted({key for keys in found for (key,) in keys})
-        memory, items = MemoryStore(), iter(self._items_then(streams))
-        while some := list(islice(items, AT_ONCE)):
-            for table, each in _OF_ITEMS.items():
-                memory.put(table, each.rows_of(some))
+        memory, items = MemoryStore(), iter(self._load_items(streams))
+        while chunk := list(islice(items, AT_ONCE)):
+            for table, projection in _PER_ITEM.items():
+                memory.put(table, projection.rows_of(chunk))
         return memory
 
     @cached_property
     def _refolded(self) -> Store:
         return self._fold_all()
 
-    def _whole(self, table: Table[Any]) -> Store:
+    def _store_of(self, table: Table[Any]) -> Store:
+        """The earlier rows of a table that is not per item."""
         if not table.spells:
             return self._refolded
-        memory, then = MemoryStore(), self._position
-        for row in self._present.select(table, {"position": Below(then + 1)}):
+        memory, position = MemoryStore(), self._position
+        for row in self._present.select(table, {"position": Below(position + 1)}):
             memory.put(
-                table, [row._replace(closed_at=None) if (row.closed_at or 0) > then else row]
+                table, [row._replace(closed_at=None) if (row.closed_at or 0) > position else row]
             )
         return memory

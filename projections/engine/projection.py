@@ -49,7 +49,10 @@ class Notes:
 
 
 class InOrder:
-    """Rows that depend on the order of events across items. It gets notes, and never an item."""
+    """A projection whose rows depend on the order of events across items.
+
+    It never sees an item, only the `Notes` that the first stage took.
+    """
 
     tables: ClassVar[tuple[Table[Any], ...]]
     notes: ClassVar[type[Notes]] = Notes
@@ -65,7 +68,7 @@ class InOrder:
         """Take an event that is not about an item. The notes on all events up to it come first."""
 
     def is_ripe(self) -> bool:
-        """False if a long fold would save much by taking more notes before it flushes."""
+        """Whether to flush now. False if a long fold would save much by taking more notes first."""
         return True
 
     def flush(self) -> None:

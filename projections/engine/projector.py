@@ -1,4 +1,4 @@
-"""The one fold, second stage: it takes the first stage's results in log order, and stores rows."""
+"""The second stage of the fold: it takes the first stage's results in order, and stores rows."""
 
 from itertools import cycle
 
@@ -7,8 +7,8 @@ from verdict_ledger.projections.engine.fold import Folded
 from verdict_ledger.projections.engine.projection import Projections
 from verdict_ledger.projections.engine.store import Store
 
-# Memory stays level because notes wait for no more than this many batches.
-MOST_WAITING = 10
+# A flush is put off for at most this many batches, which bounds the memory that notes take.
+MOST_UNFLUSHED = 10
 
 
 class Projector:
@@ -22,25 +22,25 @@ class Projector:
         if governance:
             self.governance.handles = governance.handles
         self._in_order = [each(store, self.governance) for each in projections.in_order]
-        self._waiting = 0
+        self._unflushed = 0
 
     def take(self, folded: Folded, *, more: bool = False) -> None:
-        """With `more`, some rows may be left for a later call to write."""
+        """Store a batch's rows. If `more` batches follow, some rows may be left for later."""
         for notes, end in folded.runs:
-            for projection, own in zip(self._in_order, notes, strict=True):
-                projection.take(own)
+            for projection, its_notes in zip(self._in_order, notes, strict=True):
+                projection.take(its_notes)
             if end:
                 self.governance.evolve(end)
                 for projection in self._in_order:
                     projection.govern(end)
-        patient = more and self._waiting < MOST_WAITING
-        waits = patient and not all(projection.is_ripe() for projection in self._in_order)
-        self._waiting = self._waiting + 1 if waits else 0
+        may_defer = more and self._unflushed < MOST_UNFLUSHED
+        defers = may_defer and not all(projection.is_ripe() for projection in self._in_order)
+        self._unflushed = self._unflushed + 1 if defers else 0
         # These go first because they may read, and in a pipeline a read waits for earlier writes.
-        for projection in () if waits else self._in_order:
+        for projection in () if defers else self._in_order:
             projection.flush()
-        for each in self.projections.per_item if folded.cleared else ():
-            keys = [key for item in folded.cleared.items() for key in each.keys(*item)]
-            self.store.remove(each.table, keys)
-        for each, rows in zip(cycle(self.projections.per_item), folded.rows):
-            self.store.put(each.table, rows)
+        for per_item in self.projections.per_item if folded.cleared else ():
+            keys = [key for item in folded.cleared.items() for key in per_item.keys(*item)]
+            self.store.remove(per_item.table, keys)
+        for per_item, rows in zip(cycle(self.projections.per_item), folded.rows):
+            self.store.put(per_item.table, rows)

@@ -23,7 +23,8 @@ class Table(Generic[Row]):
     indexes: tuple[tuple[str, ...], ...] = ()
     # Whether the fold reads rows back. `verify` keeps only a digest of those that it does not.
     reread: bool = False
-    # Whether a row is made at its `position`, and changes only when it gets its `closed_at`.
+    # Whether each row is a spell of time: it is made at its `position`, and changes only when it
+    # gets its `closed_at`. A view of the past can then be read from today's rows.
     spells: bool = False
     # The columns that hold anything that can be erased. The server keeps no samples of them.
     erasable: tuple[str, ...] = ()
@@ -50,9 +51,9 @@ class Below:
 
 @dataclass(frozen=True)
 class Holding:
-    """A text column holds all of these texts or, if `wanted` is false, none.
+    """A condition: a text column contains all of these texts or, if `wanted` is false, none.
 
-    It holds a tuple of texts if it holds any of them.
+    A tuple counts as contained if any one of its texts is.
     """
 
     texts: Collection[str | tuple[str, ...]]
@@ -78,7 +79,7 @@ class Joined(str):
     """
 
 
-# A column equals a plain value. A condition of None is left out.
+# Conditions by column. A plain value means equality, and None means no condition.
 Where = Mapping[str, str | int | AnyOf | Above | Below | Holding | None]
 
 
@@ -161,7 +162,7 @@ class MemoryStore:
         return (
             row
             for row in self.rows(table).values()
-            if all(_holds(getattr(row, name), wanted) for name, wanted in conditions)
+            if all(_satisfies(getattr(row, name), wanted) for name, wanted in conditions)
         )
 
 
@@ -171,14 +172,14 @@ def _reader(column: str | Piece) -> Callable[[Any], Any]:
     return lambda row: getattr(row, column.column).split(",")[column.index]
 
 
-def _holds(value: Any, wanted: object) -> bool:
-    if isinstance(wanted, AnyOf):
-        return value in wanted.values
-    if isinstance(wanted, Above):
-        return value is not None and value > wanted.value
-    if isinstance(wanted, Below):
-        return value is not None and value < wanted.value
-    if isinstance(wanted, Holding):
-        held = (any(text in value for text in group) for group in wanted.groups)
-        return value is not None and all(each == wanted.wanted for each in held)
-    return bool(value == wanted)
+def _satisfies(value: Any, condition: object) -> bool:
+    if isinstance(condition, AnyOf):
+        return value in condition.values
+    if isinstance(condition, Above):
+        return value is not None and value > condition.value
+    if isinstance(condition, Below):
+        return value is not None and value < condition.value
+    if isinstance(condition, Holding):
+        contained = (any(text in value for text in group) for group in condition.groups)
+        return value is not None and all(each == condition.wanted for each in contained)
+    return bool(value == condition)

@@ -24,7 +24,7 @@ def test_a_rebuild_equals_the_live_state_and_both_match_the_model(ledger, owner,
     }
     assert live["drift"].alerts
     monkeypatch.setattr(log, "PAGE", 101)
-    monkeypatch.setattr(fold, "LONG", 8)
+    monkeypatch.setattr(fold, "LONG_HISTORY", 8)
     monkeypatch.setenv("VLEDGER_WORKERS", "0")
     assert ledger.rebuild().corrected == 0
     for table in EVERY.tables:

@@ -64,7 +64,7 @@ def test_workers_find_a_wrong_row(ledger, owner, folded_here):
 
 def test_a_crowded_item_is_not_read_again_for_each_page(ledger, folded_here, monkeypatch):
     for module in (fold, projecting):
-        monkeypatch.setattr(module, "LONG", 10)
+        monkeypatch.setattr(module, "LONG_HISTORY", 10)
     about, scores = {"rubric": "evidence", "item": "c"}, STRONG
     ratings = [Rate(**about, rater=f"r{n}", scores=scores) for n in range(90)]
     ledger.record([Submit(**about, content=Content(text="A claim")), *ratings])

@@ -10,7 +10,8 @@ from verdict_ledger.domain.record import timestamp
 
 Moment = int | str | date | datetime
 AsOf = Moment | None
-# As pages and the terminal write them, with any stop or comma that was copied too.
+# Positions and times as the pages and the terminal show them, with any full stop or comma that was
+# copied too.
 _POSITION = re.compile(r"(?:position\s)?(-?\d+|[1-9]\d{0,2}(?:,\d{3})+)[.,]?", re.IGNORECASE)
 _AS_SHOWN = re.compile(r"(\d{4}-\d\d-\d\d)\s(\d\d:\d\d)(:\d\d)?(?:\sUTC)?[.,]?", re.IGNORECASE)
 
@@ -28,7 +29,11 @@ def start_of(log: Log, since: Moment, option: str = "since") -> Since:
 
 
 def _read(log: Log, given: Moment, option: str, *, to_its_end: bool) -> int | str:
-    """A position, or a timestamp: the last moment of what was given, or the last one before it."""
+    """What was given, as a position or a timestamp.
+
+    The timestamp is the last moment of the given day or time if `to_its_end`, and otherwise the
+    last moment before it.
+    """
     try:
         when = _parse(given.strip(), to_its_end) if isinstance(given, str) else given
         if isinstance(when, date):

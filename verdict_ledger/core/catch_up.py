@@ -50,7 +50,7 @@ class CurrentStore:
         self.put(table, [])
 
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
-        return self._holder(table).get(table, keys)
+        return self._store_of(table).get(table, keys)
 
     def select(
         self,
@@ -60,18 +60,19 @@ class CurrentStore:
         limit: int | None = None,
         offset: int = 0,
     ) -> list[Row]:
-        return self._holder(table).select(table, where, order, limit, offset)
+        return self._store_of(table).select(table, where, order, limit, offset)
 
     def tally(
         self, table: Table[Any], columns: Sequence[str | Piece], where: Where
     ) -> Mapping[tuple[Any, ...], int]:
-        return self._holder(table).tally(table, columns, where)
+        return self._store_of(table).tally(table, columns, where)
 
-    def _holder(self, table: Table[Any]) -> Store:
+    def _store_of(self, table: Table[Any]) -> Store:
         return self.following if table.name in _FOLLOWING else self._inline
 
     @cached_property
     def following(self) -> Store:
+        """A store with the monitors' rows as of the end of the log."""
         log = self._log
         start = log.hold_monitors()
         if start == log.head:
@@ -88,7 +89,7 @@ class CurrentStore:
             return
         start, layered = self._unsaved
         rows = {table: layered.rows(table).values() for table in FOLLOWING.tables}
-        with _optional():
+        with _ignoring_store_errors():
             database.move_monitors(start, self._log.head, rows)
 
 
@@ -107,7 +108,7 @@ def catch_up(database: Database, shortest: int = 1) -> None:
 
     It does nothing while another process is doing the same, as an import's worker may be.
     """
-    with _optional():
+    with _ignoring_store_errors():
         with database.reading() as log:
             if log.tail < shortest or not (log.writable() and log.claim_tail()):
                 return
@@ -123,7 +124,7 @@ def catch_up_if_far_behind(database: Database, written: Log) -> None:
 
 
 def catch_up_beside(database: Database, batches: Iterable[object], events: int) -> None:
-    """Run `batches`, each of which commits. A worker follows one while the next is recorded."""
+    """Run `batches`, each of which commits, while a worker catches the monitors up."""
     workers = min(1, workers_wanted()) if events >= WORTH_A_WORKER else 0
     # The worker may fall a few batches behind, as while it starts, before the writer must wait.
     for _ in share(partial(catch_up, database), (LONG_TAIL for _ in batches), workers, queued=3):
@@ -132,7 +133,7 @@ def catch_up_beside(database: Database, batches: Iterable[object], events: int) 
 
 @contextmanager
 def catching_up_in_background(database: Database) -> Iterator[None]:
-    """For a server, so that no rater's click is the one that pays for a long tail."""
+    """Keep the monitors caught up from a thread, so that no rater's click has to do it."""
     stopped = threading.Event()
 
     def keep_up() -> None:
@@ -152,7 +153,7 @@ def catching_up_in_background(database: Database) -> Iterator[None]:
 
 
 @contextmanager
-def _optional() -> Iterator[None]:
+def _ignoring_store_errors() -> Iterator[None]:
     """Saving only spares later readers work. Its failure must not fail a committed write."""
     try:
         yield

@@ -10,7 +10,7 @@ from verdict_ledger.projections.engine.handles import first_spellings
 from verdict_ledger.projections.engine.store import Store
 
 
-class Names:
+class Spellings:
     def __init__(self, actor: str, handles: Handles, store: Store) -> None:
         self.actor = self._as_given = actor
         self._handles, self._store = handles, store
@@ -34,6 +34,6 @@ class Names:
         return spelling_among(name, among) or self._handles.spelt(name)
 
     def act_as_one_of(self, names: Collection[str]) -> str:
-        """Record under the actor's spelling among these names, and return that."""
+        """From now on, spell the actor as these names do. Return that spelling."""
         self.actor = self.spelt(self._as_given, names)
         return self.actor

@@ -25,7 +25,9 @@ def stored_key(key: str) -> str:
 
 
 def check_repeat(command: Command, first: KeyRow) -> None:
-    # A digest goes with its text, since it would confirm a guess at it.
+    """Refuse a command whose key was first used for another command."""
+    # An erasure also removes the digest, which would confirm a guess at the text. The two commands
+    # can then no longer be compared, so any command counts as a retry.
     if first.digest not in (ERASED, digest_of(command)):
         raise Conflict(
             f"The key {first.key!r} was used for other content at position {first.position}. "
@@ -55,8 +57,10 @@ def digest_of(command: Command) -> str:
 
 
 def under_one_key(commands: Sequence[Command], key: str) -> list[Command]:
-    """Each gets its own key, and a digest of them all, so that only the whole batch repeats."""
+    """Give each command its own key and a digest of the batch, so only a whole batch is a retry."""
     if key:
         clean_id(key, "key")
-    whole = sha256("".join(map(digest_of, commands)).encode()).hexdigest()
-    return [replace(c, key=c.key or f"{key}#{n}", batch=whole) for n, c in enumerate(commands)]
+    batch_digest = sha256("".join(map(digest_of, commands)).encode()).hexdigest()
+    return [
+        replace(c, key=c.key or f"{key}#{n}", batch=batch_digest) for n, c in enumerate(commands)
+    ]

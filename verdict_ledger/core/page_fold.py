@@ -7,7 +7,8 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.projections.engine.fold import Fold, Folded
 from verdict_ledger.projections.engine.projection import Projections
 
-# One for the process, so that each catching up gains from the last. No caller sees these events.
+# One cache of events for the whole process, so that each catching up gains from the last. Sharing
+# is safe, since no caller sees these events.
 _read = sharing_reader()
 
 
@@ -20,14 +21,14 @@ class Page(NamedTuple):
 
 
 class PageFolder:
-    """It takes pages in order, but need not get them all."""
+    """Folds pages. They must come in order, but some may go to other workers."""
 
     def __init__(self, projections: Projections, governance: Governance) -> None:
         self.fold = Fold(governance, projections)
         self._reached = 0
 
     def __call__(self, page: Page) -> tuple[int, Folded]:
-        """The page's last position, and what came of it."""
+        """Return the page's last position, and its rows and notes."""
         fold = self.fold
         for row in page.adoptions:
             if row[0] > self._reached:
@@ -38,4 +39,4 @@ class PageFolder:
         self._reached = page.events[-1][0]
         runs, rows, cleared = fold.hand_over(at_once=len(page.events))
         # Plain tuples pickle three times as fast as named ones.
-        return self._reached, Folded(runs, [[*map(tuple, own)] for own in rows], cleared)
+        return self._reached, Folded(runs, [[*map(tuple, of_table)] for of_table in rows], cleared)

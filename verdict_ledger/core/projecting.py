@@ -1,4 +1,9 @@
-"""Running the fold over the stored log."""
+"""Running the fold over the stored log.
+
+Workers share a long log by page, not by stream. Results then come back in log order with no
+merging, and no worker has to remember an item. The price is that an item's earlier events are
+folded again for each page that it is on.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -14,7 +19,7 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import ITEM_STREAMS
 from verdict_ledger.domain.remedies import RUN_VERIFY
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM
-from verdict_ledger.projections.engine.fold import LONG, Fold
+from verdict_ledger.projections.engine.fold import LONG_HISTORY, Fold
 from verdict_ledger.projections.engine.kinds import EVERY, INLINE
 from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.projections.engine.store import Store
@@ -43,7 +48,7 @@ def project(
     """Fold the events after a position. Workers take pages, and this process stores the results."""
     workers = workers_wanted() if log.size - after >= SHARED_FROM else 0
     # A worker would have to read a long item again for each of its pages.
-    if workers and log.any_longer(ITEM_STREAMS, LONG):
+    if workers and log.has_stream_longer_than(ITEM_STREAMS, LONG_HISTORY):
         workers = 0
     # Scorers cannot be sent to a worker, so it gets the rubrics as events, with its pages.
     adoptions = log.stored_streams([RUBRICS_STREAM], log.size) if workers else []
@@ -56,10 +61,10 @@ def project(
                 progress(position, log.size)
 
 
-def _pages(log: Log, after: int, adoptions: list[StoredRow], here: Fold) -> Iterator[Page]:
+def _pages(log: Log, after: int, adoptions: list[StoredRow], local_fold: Fold) -> Iterator[Page]:
     for events in log.stored_pages(after):
         begun = {row[1] for row in events if row[2] == 1}
-        resumed = {row[1] for row in events} - begun - here.items.keys()
+        resumed = {row[1] for row in events} - begun - local_fold.items.keys()
         items = [stream for stream in resumed if stream.startswith(ITEM_STREAMS)]
         yield Page(
             [row for row in adoptions if row[0] <= after], log.stored_streams(items, after), events
@@ -74,15 +79,15 @@ def project_erasure(log: Log, store: Store, governance: Governance, positions: l
         streams = {r.originator_id for r in records if r.originator_id.startswith(ITEM_STREAMS)}
         fold = Fold(governance)
         fold.recall(log.streams(streams))
-        for each in INLINE.per_item:
-            if each.holds_text:
-                store.put(each.table, each.rows_of(fold.items.values()))
+        for per_item in INLINE.per_item:
+            if per_item.holds_text:
+                store.put(per_item.table, per_item.rows_of(fold.items.values()))
         for projection in INLINE.in_order:
             projection(store, governance).erased(records)
 
 
 def project_anew(log: Log) -> None:
-    """After a migration, when the tables themselves may have another shape."""
+    """Drop, create and fill every projection, since a migration may have changed their shape."""
     store = PostgresStore(log.connection, log.schema)
     log.mark_followed()
     for table in EVERY.tables:

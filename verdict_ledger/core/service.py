@@ -44,10 +44,10 @@ class Service:
                 `VLEDGER_WAIT`, or else 30.
         """
         self.name = ledger or os.environ.get("VLEDGER_LEDGER") or "default"
-        # Now, so that a mistaken setting is not blamed on whatever first needs a worker.
+        # Check VLEDGER_WORKERS now, so that a bad value does not fail some later job.
         workers_wanted()
-        place = db or os.environ.get("VLEDGER_DB")
-        database = Database(place, self.name, project_anew, _patience(wait))
+        location = db or os.environ.get("VLEDGER_DB")
+        database = Database(location, self.name, project_anew, _wait_seconds(wait))
         by = os.environ.get("VLEDGER_USER") or None if by is None else by
         self._session = Session(database, by, channel, clock)
         # A script that forgets to close must not leave its private server running.
@@ -82,7 +82,7 @@ class Service:
         self.close()
 
 
-def _patience(wait: float | None) -> float:
+def _wait_seconds(wait: float | None) -> float:
     given = os.environ.get("VLEDGER_WAIT") or WAIT_SECONDS if wait is None else wait
     seconds = spelling(given)
     if not isinstance(seconds, float) or not 0 <= seconds <= 86_400:
@@ -94,6 +94,8 @@ def _patience(wait: float | None) -> float:
 
 
 class _Closer:
+    """Closes the database once the last `Ledger` that shares it is collected, or at exit."""
+
     def __init__(self, database: Database) -> None:
         owner = os.getpid()
         # A forked child shares these connections and locks, and must leave them alone.

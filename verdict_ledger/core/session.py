@@ -49,7 +49,10 @@ class Session:
 
     @contextmanager
     def writing(self, *, catching_up: bool = True) -> Iterator[UnitOfWork]:
-        """`catching_up` is false for a caller who sees to the monitors by other means."""
+        """A transaction under the write lock, which commits when the block ends.
+
+        `catching_up` is false for a caller that catches the monitors up itself.
+        """
         actor = Actor(self.by, clean_handle(self.channel, "channel"))
         with self.database.writing(actor.by) as log:
             work = UnitOfWork(log, actor, self.now(log), self.database.application.recorder)
@@ -71,10 +74,14 @@ class Session:
 
     @contextmanager
     def rehearsing(self) -> Iterator[UnitOfWork]:
+        """A unit of work that decides commands, but takes no lock and writes nothing."""
         with self.database.reading() as log:
             lift_time_limits(log.connection)
             yield UnitOfWork(log, Actor(self.by, self.channel), self.now(log), None)
 
     def now(self, log: Log) -> str:
-        """One client's wrong clock would date every later event, since times never run back."""
+        """The time to record. It is the server's, unless the caller gave a clock.
+
+        Times never run backwards, so one client's fast clock would misdate every later event.
+        """
         return timestamp(self.clock() if self.clock else log.server_time)

@@ -1,7 +1,7 @@
 """The rubrics, the Senate, the accounts, the retests and the documents at a log's position.
 
-Most transactions need these, so they are kept between transactions. Whatever a function here says
-is shared must be copied before it is changed or handed to a program.
+Most transactions need these, so they are cached and shared between transactions. Copy one before
+you change it or hand it to a program. Only `governance_at` and `senate_to_change` give a copy.
 """
 
 from collections.abc import Iterable
@@ -22,12 +22,10 @@ from verdict_ledger.domain.senate.state import Senate
 
 
 def governance_at(log: Log) -> Governance:
-    """The caller's own."""
     return log.folded(GOVERNANCE_STREAMS, _governance).copy()
 
 
 def senate_at(log: Log) -> Senate:
-    """Shared."""
     return log.folded((SENATE_STREAM,), _senate)
 
 
@@ -36,17 +34,14 @@ def senate_to_change(log: Log) -> Senate:
 
 
 def accounts_at(log: Log) -> accounts.Accounts:
-    """Shared."""
     return log.folded((USERS_STREAM,), _accounts)
 
 
 def retests_at(log: Log) -> retests.Retests:
-    """Shared."""
     return log.folded((RETESTS_STREAM,), _retests)
 
 
 def library_at(log: Log) -> Library:
-    """Shared."""
     return log.folded((DOCUMENTS_STREAM,), Library)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from verdict_ledger.adapters.postgres.appender import Appender, check_size
 from verdict_ledger.adapters.postgres.application import SealedRecorder
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.core.handles import Names
+from verdict_ledger.core.handles import Spellings
 from verdict_ledger.core.idempotency import check_repeat, digest_of, stored_key
 from verdict_ledger.core.projecting import live_store
 from verdict_ledger.core.quotations import claims_to_check, quotation_steps
@@ -18,7 +18,7 @@ from verdict_ledger.core.states import governance_at, retests_at, senate_to_chan
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.decision import Decision, Sweep, SweepTotals
 from verdict_ledger.domain.documents.events import QuotationChecked
-from verdict_ledger.domain.erasure.blanks import BROUGHT, BUILT_IN
+from verdict_ledger.domain.erasure.blanks import BROUGHT_BY_IMPORT, BUILT_IN
 from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import Conflict, InvalidInput, LedgerError, NotFound, Refused
 from verdict_ledger.domain.items.commands import Command, Origin, Rate
@@ -69,13 +69,13 @@ class UnitOfWork:
     def __init__(self, log: Log, actor: Actor, now: str, recorder: SealedRecorder | None) -> None:
         self._log = log
         self._appender = Appender(log, recorder) if recorder else None
-        # These and `senate` follow each event as it is recorded.
+        # These two, like `senate`, are updated by each event as it is recorded.
         self.governance, self.retests = governance_at(log), dict(retests_at(log))
-        self._look_again()
+        self._refresh_view()
         self._store = live_store(log) if recorder else self.view.store
         self.fold = Fold(self.governance, INLINE if recorder else Projections())
         self._projector = Projector(INLINE, self._store, self.governance)
-        self.names = Names(actor.by, self.governance.handles, self._store)
+        self.names = Spellings(actor.by, self.governance.handles, self._store)
         self._channel = actor.channel
         # Set by an import, to mark the events that its rows give.
         self.import_id: int | None = None
@@ -92,14 +92,14 @@ class UnitOfWork:
         # How many quotations it has checked, by their result.
         self.checked = Counter[str]()
 
-    def _look_again(self) -> None:
+    def _refresh_view(self) -> None:
         # The ledger as of the last flush.
         self.view = LedgerView(self._log)
         self.view.governance = self.governance
 
     @property
     def position(self) -> int:
-        """Of the last event, whether or not it has been flushed."""
+        """The position of the last event, whether or not it has been flushed."""
         return self._position
 
     @cached_property
@@ -113,15 +113,18 @@ class UnitOfWork:
         return dict(self.view.trials)
 
     def execute(self, commands: Sequence[Command]) -> list[CommandResult | LedgerError]:
-        """A refused command changes nothing. The caller chooses whether the rest still stand."""
+        """Decide and record each command, and give its result or its error.
+
+        A refused command changes nothing. The caller chooses whether the rest still stand.
+        """
         streams = self._load(commands)
         self.names.look_up({command.rater for command in commands if isinstance(command, ByRater)})
-        own_retests = self._own_retests(commands)
+        actors_retests = self._actors_retests(commands)
         outcomes: list[CommandResult | LedgerError] = []
         with self._appender or nullcontext():
             for command, stream in zip(commands, streams, strict=True):
                 try:
-                    outcomes.append(self._execute(command, stream, own_retests))
+                    outcomes.append(self._execute(command, stream, actors_retests))
                 except (InvalidInput, NotFound, Refused) as error:
                     outcomes.append(error)
                 if len(self._unsent) >= SENT_AT_ONCE:
@@ -134,8 +137,8 @@ class UnitOfWork:
             self._end_finished_retests()
         return outcomes
 
-    def _own_retests(self, commands: Sequence[Command]) -> list[Retest]:
-        """The actor's open retests, if any of these commands could answer one unawares."""
+    def _actors_retests(self, commands: Sequence[Command]) -> list[Retest]:
+        """The actor's open retests, if a command could answer one without naming it."""
         actor = self.names.actor
         if not unended_of(self.retests, actor):
             return []
@@ -143,7 +146,7 @@ class UnitOfWork:
         return self.view.open_retests_of(actor) if is_needed else []
 
     def _end_finished_retests(self) -> None:
-        """Record it at once, so that a rater's next click need not work the result out."""
+        """Record the end of each finished retest now, so that no later click has to work it out."""
         # A flush forgets the items, which the caller reads for its answer.
         items = self.fold.items
         self.flush()
@@ -170,9 +173,9 @@ class UnitOfWork:
         if stream not in self._lengths:
             self._lengths[stream] = self._log.length(stream)
         self._lengths[stream] += 1
-        record = self._record(stream, self._lengths[stream], event)
+        record = self._new_record(stream, self._lengths[stream], event)
         if origin:
-            self._mark(record, origin)
+            self._mark_imported(record, origin)
             record.occurred_at = None
         if stream == SENATE_STREAM:
             senate_state.evolve(self.senate, record)
@@ -197,7 +200,7 @@ class UnitOfWork:
             self._check_quotations(self.fold.items.values())
 
     def check_quotations(self) -> None:
-        """For after a change to documents or papers, which may bear on any claim."""
+        """Check every claim that is due. Call it after a change to documents or papers."""
         self.flush()
         streams = claims_to_check(self.view) if self._appender else []
         for start in range(0, len(streams), ITEMS_AT_ONCE):
@@ -205,23 +208,26 @@ class UnitOfWork:
             self.flush()
 
     def _check_quotations(self, items: Iterable[Item]) -> None:
-        """No check can refuse anything, so a rehearsal makes none."""
+        """Check these items' quotations. A rehearsal skips it, since a check refuses nothing."""
         for item, event in quotation_steps(self.view, items) if self._appender else ():
             self._emit(item, event, self._channel)
             if type(event) is QuotationChecked:
                 self.checked[event.result] += 1
 
     def items(self, streams: list[str]) -> list[Item]:
-        """As this transaction has them. One that does not exist has no revisions."""
+        """The items as this transaction has them. One that does not exist has no revisions."""
         self.fold.recall(self._log.streams([s for s in streams if s not in self.fold.items]))
         return [self.fold.item(stream) for stream in streams]
 
     def take(self, steps: Iterable[Step]) -> None:
-        """Record what a rule about several items gives. They must have come from `items`."""
+        """Record the steps of a rule about several items, which must have come from `items`.
+
+        A step that is a whole record is copied with its author, channel, time and origin.
+        """
         self.names.look_up(())
         for item, step in steps:
             if isinstance(step, Record):
-                record = self._record(item.stream, len(item.history) + 1, step.event)
+                record = self._new_record(item.stream, len(item.history) + 1, step.event)
                 for name in _KEPT_IN_A_COPY:
                     setattr(record, name, getattr(step, name))
                 self.fold.apply(record)
@@ -229,9 +235,10 @@ class UnitOfWork:
                 self._emit(item, step, self._channel)
 
     def use_rubric(self, name: str, brought: Rubric | None = None) -> None:
+        """Adopt a built-in rubric, or one that an import `brought`, unless the name is in use."""
         if name not in self.governance.rubrics:
             rubric = brought or self.view.versions(name)[0].rubric
-            reason = BROUGHT if brought else BUILT_IN
+            reason = BROUGHT_BY_IMPORT if brought else BUILT_IN
             check_stage(rubric, self.governance)
             self.append(RUBRICS_STREAM, RubricAdopted(version=1, rubric=rubric, reason=reason))
 
@@ -251,7 +258,7 @@ class UnitOfWork:
         with self._appender:
             self._send()
         self._log = self._log.grown_to(self._position)
-        self._look_again()
+        self._refresh_view()
         # These writes do not wait for their replies.
         with self._log.connection.pipeline():
             self._projector.take(self.fold.hand_over())
@@ -266,27 +273,30 @@ class UnitOfWork:
         self._unsent = []
 
     def _load(self, commands: Sequence[Command]) -> list[str]:
+        """Load the commands' items and idempotency keys, and return each command's stream."""
         named = [(command.rubric, command.item) for command in commands]
         rubrics = {rubric: clean_id(rubric, "rubric") for rubric in {rubric for rubric, _ in named}}
-        names = dict.fromkeys(named, "")
-        for rubric, item in names:
-            names[rubric, item] = stream_of(rubrics[rubric], clean_id(item, "item"))
+        streams = dict.fromkeys(named, "")
+        for rubric, item in streams:
+            streams[rubric, item] = stream_of(rubrics[rubric], clean_id(item, "item"))
         unknown: dict[tuple[str, str], str] = {}
-        wanted = {stream for stream in names.values() if stream not in self.fold.items}
+        wanted = {stream for stream in streams.values() if stream not in self.fold.items}
         self.fold.recall(self._log.streams(wanted))
-        # An import has looked its papers up already.
+        # An unknown id may be another id of a known paper. An import has looked those up already.
         for name in {(c.rubric, c.item) for c in commands if not c.origin} if wanted else ():
-            if not (held := self.fold.items.get(names[name])) or not held.revisions:
-                unknown[name] = names[name]
+            if not (loaded := self.fold.items.get(streams[name])) or not loaded.revisions:
+                unknown[name] = streams[name]
         if unknown and (found := self.view.papers_meant([*unknown.values()])):
             self.items([*{*found.values()}])
-            names |= {name: found[stream] for name, stream in unknown.items() if stream in found}
-        self.streams = names
+            streams |= {name: found[stream] for name, stream in unknown.items() if stream in found}
+        self.streams = streams
         if keys := {stored_key(c.key) for c in commands if c.key is not None}:
             self._keys |= self._store.get(KEYS, keys)
-        return [names[name] for name in named]
+        return [streams[name] for name in named]
 
-    def _execute(self, command: Command, stream: str, own_retests: list[Retest]) -> CommandResult:
+    def _execute(
+        self, command: Command, stream: str, actors_retests: list[Retest]
+    ) -> CommandResult:
         item = self.fold.items.get(stream)
         if item is None:
             self.use_rubric(command.rubric)
@@ -296,8 +306,8 @@ class UnitOfWork:
             check_repeat(command, self._keys[key])
             return CommandResult(recorded=False, position=self._keys[key].position)
         retest = retest_named_by(self.retests, command) if self.retests else None
-        if own_retests and names_no_retest(command, self.names.actor, self._channel):
-            retest = retest_asking(own_retests, item)
+        if actors_retests and names_no_retest(command, self.names.actor, self._channel):
+            retest = retest_asking(actors_retests, item)
         trial = None if retest else trial_wanted(item, command, self.governance.handles)
         trial = trial and resumed(self._trials, trial)
         event = decide(item, command, self.governance, retest or trial, self.names.actor)
@@ -308,9 +318,9 @@ class UnitOfWork:
             self.use_trial(trial)
         elif retest:
             self._retested[retest.name] = None
-        record = self._record(stream, len(item.history) + 1, event)
+        record = self._new_record(stream, len(item.history) + 1, event)
         if command.origin:
-            self._mark(record, command.origin)
+            self._mark_imported(record, command.origin)
         if command.origin or command.occurred_at:
             record.occurred_at = timestamp(command.occurred_at) if command.occurred_at else None
         if key:
@@ -323,15 +333,15 @@ class UnitOfWork:
         result.ignored_text = ignored
         return result
 
-    def _mark(self, record: Record[Any], origin: Origin) -> None:
+    def _mark_imported(self, record: Record[Any], origin: Origin) -> None:
         record.channel, record.origin, record.import_id = "import", str(origin), self.import_id
 
     def _emit(self, item: Item, event: ItemEvent, channel: str) -> None:
-        record = self._record(item.stream, len(item.history) + 1, event)
+        record = self._new_record(item.stream, len(item.history) + 1, event)
         record.channel = channel
         self.fold.apply(record)
 
-    def _record(self, stream: str, version: int, event: Event) -> Record[Any]:
+    def _new_record(self, stream: str, version: int, event: Event) -> Record[Any]:
         self._position += 1
         by, now = self.names.actor, self._now
         record = Record(stream, version, self._position, event, by, self._channel, now, now)

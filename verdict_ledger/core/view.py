@@ -54,7 +54,7 @@ RETESTED_AT_ONCE = 80
 
 
 class LedgerView:
-    """It only reads, and always gives the same answer."""
+    """A read-only view, which gives the same answer however often it is asked."""
 
     def __init__(self, log: Log, present: "LedgerView | None" = None) -> None:
         """A view of the past is given the `present` view, to share the tail that it has folded."""
@@ -133,7 +133,7 @@ class LedgerView:
         return outcome_of(retest, scorer, items, self.library if scorer.rubric.reads else None)
 
     def open_retests_of(self, person: str) -> list[Retest]:
-        """It reads nothing unless a retest of theirs has yet to end."""
+        """A person's open retests. It reads nothing unless one of theirs has yet to end."""
         return [r for r in unended_of(self.retests, person) if self.retest_outcome(r).open]
 
     def scorer_of(self, retest: Retest) -> Scorer:
@@ -160,11 +160,11 @@ class LedgerView:
         return standings(self.current, records, changed, self.position, self.log.head)
 
     def round(self, name: str, rubric: str | None = None) -> list[Record[Any]]:
-        """Its opening and, if it has one, its closing."""
+        """A round's opening event and, if it has one, its closing event."""
         return self.log.streams([ROUND_STREAMS + round_named(self.store, name, rubric).key])
 
     def versions(self, rubric: str) -> list[Scorer]:
-        """A built-in rubric that is not in use yet has the one version that it would get."""
+        """A rubric's versions. An unused built-in rubric has the one version that it would get."""
         if rubric in self.governance.rubrics:
             return self.governance.rubrics[rubric]
         if rubric in builtin_rubrics():
@@ -183,7 +183,11 @@ class LedgerView:
         *,
         withdrawn: bool = False,
     ) -> Item:
-        """With `withdrawn`, an item that was withdrawn will do, if no other has that id."""
+        """Find an item by its id, or raise.
+
+        If several rubrics have the id, `preferring` names the one to choose. With `withdrawn`, an
+        item that was withdrawn will do, if no other has that id.
+        """
         item = clean_id(item, "item")
         self.check_rubric(rubric)
         rubrics = self.governance.rubrics if rubric is None else [rubric]
@@ -214,14 +218,16 @@ class LedgerView:
         return [*self.items([*meant.values()], withdrawn=True)]
 
     def papers_meant(self, streams: list[str]) -> dict[str, str]:
-        """For those of these streams that are named after another id of a paper, its own stream."""
-        wanted: dict[str, list[str]] = {}
+        """Map each stream that is named after another id of a paper to that paper's stream."""
+        names_by_rubric: dict[str, list[str]] = {}
         for _, rubric, name in (stream.split("/", 2) for stream in streams):
-            wanted.setdefault(rubric, []).append(name)
+            names_by_rubric.setdefault(rubric, []).append(name)
         meant = {}
-        for rubric in wanted.keys() & self.governance.rubrics.keys():
-            names = read_names(self.store, in_order(self.governance, rubric), wanted[rubric])
-            for name in wanted[rubric] if names.papers else ():
+        for rubric in names_by_rubric.keys() & self.governance.rubrics.keys():
+            names = read_names(
+                self.store, in_order(self.governance, rubric), names_by_rubric[rubric]
+            )
+            for name in names_by_rubric[rubric] if names.papers else ():
                 if (paper := names.paper_called(name)) and paper != name:
                     meant[stream_of(rubric, name)] = stream_of(rubric, paper)
         return {stream: meant[stream] for stream in streams if stream in meant}
@@ -237,10 +243,10 @@ class LedgerView:
         With `withdrawn`, also those of which a withdrawal left nothing. They have no revisions.
         """
         for start in range(0, len(streams), ITEMS_AT_ONCE):
-            some = streams[start : start + ITEMS_AT_ONCE]
+            chunk = streams[start : start + ITEMS_AT_ONCE]
             fold = Fold(governance or self.governance)
-            fold.recall(self.log.streams(some))
-            found = (fold.items[stream] for stream in some if stream in fold.items)
+            fold.recall(self.log.streams(chunk))
+            found = (fold.items[stream] for stream in chunk if stream in fold.items)
             yield from (item for item in found if item.revisions or withdrawn)
 
     @cached_property
@@ -263,8 +269,8 @@ class LedgerView:
         """The events of catalogues, sources or numbered rows, less those that were withdrawn."""
         records = self.log.streams([*streams, WITHDRAWALS_STREAM])
         withdrawals = [r for r in records if r.originator_id == WITHDRAWALS_STREAM]
-        gone = {at for r in withdrawals for at in (r.position, *(r.event.positions or ()))}
-        return [record for record in records if record.position not in gone]
+        left_out = {at for r in withdrawals for at in (r.position, *(r.event.positions or ()))}
+        return [record for record in records if record.position not in left_out]
 
     @cached_property
     def withdrawals(self) -> list[Record[ImportWithdrawn]]:

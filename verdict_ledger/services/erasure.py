@@ -36,9 +36,9 @@ from verdict_ledger.projections.engine.kinds import INLINE
 from verdict_ledger.services.documents.erasing import add_document_copies, texts_of_paper
 from verdict_ledger.services.stages import in_every_stage, stages_meant
 
-# So that no erasure's own event outgrows the limit.
+# A larger erasure is split, so that no `TextErased` outgrows the limit on an event's size.
 EVENTS_PER_ERASURE = 10_000
-_NEIGHBOURS = 100
+_NEIGHBOURS_AT_ONCE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +111,7 @@ class Erasing(Service):
             document: An attached document, whose text is to go with that of any file that it
                 replaced. Give it with no `item`, `position` or `matching`.
             field: Only this field or these fields, such as `"text"` or `["note", "reason"]`.
+                `vledger erase --help` lists them all.
             reason: Why, for whoever audits this later. It stays in the log, so it is refused if it
                 repeats the text.
             dry_run: Report what would go, and change nothing.
@@ -134,7 +135,7 @@ class Erasing(Service):
                 versions = now.library.versions_of(clean_id(document, "document"))
                 for record in log.streams([TEXT_STREAMS + one.sha256 for one in versions]):
                     choice.consider(record)
-            add_document_copies(choice, now, _every(log, on_copies))
+            add_document_copies(choice, now, _all_records(log, on_copies))
             choice.check_reason(reason)
             # An erasure that was cut short after its commit is finished by running it again.
             unfinished = bool(database.server) and log.last_of(ERASURES_STREAM) > log.cleared_to()
@@ -143,17 +144,19 @@ class Erasing(Service):
             if seen is not None and max(choice.texts, default=0) > seen:
                 raise Conflict("More text has been recorded since you looked. Look again first.")
             paths = {at: [("data", *t.path) for t in texts] for at, texts in choice.texts.items()}
-            listed = _commitments(log, paths)
-            result = _outcome(choice, listed, dry_run)
-            if listed and not dry_run:
-                _carry_out(work, [choice.records[at] for at in listed], listed, reason)
-        if not dry_run and (listed or unfinished):
-            result = _clear(database, result, work.view.position, on_cleared)
+            commitments = _commitments(log, paths)
+            result = _result_of(choice, commitments, dry_run)
+            if commitments and not dry_run:
+                _carry_out(work, [choice.records[at] for at in commitments], commitments, reason)
+        if not dry_run and (commitments or unfinished):
+            result = _clear_server_files(database, result, work.view.position, on_cleared)
         on_cleared(1, 1)
         return result
 
 
-def _clear(database: Database, result: Erasure, position: int, progress: Progress) -> Erasure:
+def _clear_server_files(
+    database: Database, result: Erasure, position: int, progress: Progress
+) -> Erasure:
     statements = rewrites(
         database.schema, [table.name for table in INLINE.tables if table.erasable]
     )
@@ -184,7 +187,10 @@ def _choose(
     position: int | None,
     progress: Progress,
 ) -> None:
-    """`stages` is the chosen item, if there is one, in each stage that is meant."""
+    """Take the chosen texts and their copies.
+
+    `stages` is the chosen item, if there is one, in each stage that is meant.
+    """
     log = now.log
     records: Iterable[Record[Any]]
     if position is not None and position > log.size:
@@ -194,24 +200,24 @@ def _choose(
         joined = [(one, doubts_of(one).merged) for one in stages if one.revisions]
         streams = [stream_of(one.rubric, other) for one, others in joined for other in others]
         stages = stages + [one for one in now.items(streams, withdrawn=True) if one.merged_into]
-        held = [*chain(*(one.history for one in stages)), *texts_of_paper(now, stages[0])]
-        records = [record for record in held if position in (None, record.position)]
+        candidates = [*chain(*(one.history for one in stages)), *texts_of_paper(now, stages[0])]
+        records = [record for record in candidates if position in (None, record.position)]
         if not records:
             raise NotFound(f"The event at position {position} is not about {stages[0].id!r}.")
     else:
-        records = _every(log, progress) if position is None else log.at([position])
+        records = _all_records(log, progress) if position is None else log.at([position])
     for record in records:
         if rubric is None or record.originator_id.startswith(stream_of(rubric, "")):
             choice.consider(record)
     if position is not None and position in choice.records:
-        choice.add_copies_elsewhere(choice.records[position], _every(log, progress))
+        choice.add_copies_elsewhere(choice.records[position], _all_records(log, progress))
     reviews = {name: in_order(now.governance, name) for name in now.governance.rubrics}
     # Advancing copies an item's content, so what goes from one stage goes from all.
     chosen: dict[str, list[Text]] = defaultdict(list)
     for at, texts in choice.texts.items():
         if (stream := choice.records[at].originator_id).startswith(ITEM_STREAMS):
-            _, own, name = stream.split("/", 2)
-            for stage in reviews[own]:
+            _, its_rubric, name = stream.split("/", 2)
+            for stage in reviews[its_rubric]:
                 chosen[stream_of(stage, name)] += texts
     related: dict[str, list[Text]] = defaultdict(list)
     for history in _histories(log, sorted(chosen)):
@@ -225,7 +231,7 @@ def _choose(
         choice.add_copies_in_item(history, related[stream])
 
 
-def _every(log: Log, progress: Progress) -> Iterator[Record[Any]]:
+def _all_records(log: Log, progress: Progress) -> Iterator[Record[Any]]:
     for page in log.pages():
         yield from page
         progress(page[-1].position, log.size)
@@ -239,24 +245,29 @@ def _histories(log: Log, streams: list[str]) -> Iterator[list[Record[Any]]]:
 
 
 def _commitments(log: Log, paths: dict[int, list[Path]]) -> dict[int, list[str]]:
-    """Those at these paths that still have their texts. An event of format 1 has none."""
+    """The commitments at these paths that still have their texts. Format 1 has none."""
     found, positions = {}, sorted(paths)
     for start in range(0, len(positions), AT_ONCE):
         for position, *_, state, texts in log.stored(positions[start : start + AT_ONCE]):
-            held, gone = commitments_in(state), missing_from(state, texts) or {}
-            if own := [held[p] for p in paths[position] if p in held and p not in gone]:
-                found[position] = own
+            by_path, missing = commitments_in(state), missing_from(state, texts) or {}
+            if present := [
+                by_path[p] for p in paths[position] if p in by_path and p not in missing
+            ]:
+                found[position] = present
     return found
 
 
-def _outcome(choice: ChosenTexts, listed: dict[int, list[str]], dry_run: bool) -> Erasure:
+def _result_of(choice: ChosenTexts, commitments: dict[int, list[str]], dry_run: bool) -> Erasure:
     erased = []
-    for position in listed:
+    for position in commitments:
         record = choice.records[position]
         fields = [".".join(map(str, text.path)) for text in choice.texts[position]]
         erased.append(ErasedFrom(position, record.event.topic, record.originator_id, fields))
-    texts, beyond = sum(map(len, listed.values())), sorted(choice.texts.keys() - listed.keys())
-    return Erasure(texts, len(listed), erased, beyond, choice.in_names, dry_run)
+    texts, beyond = (
+        sum(map(len, commitments.values())),
+        sorted(choice.texts.keys() - commitments.keys()),
+    )
+    return Erasure(texts, len(commitments), erased, beyond, choice.in_names, dry_run)
 
 
 def _carry_out(
@@ -270,54 +281,63 @@ def _carry_out(
         )
     streams = sorted({r.originator_id for r in records if r.originator_id.startswith(ITEM_STREAMS)})
     # Digests and checksums go too, since they would confirm a guess at the text.
-    paths: dict[int, list[Path]] = {at: [DIGEST] for at in _keyed(log, streams)}
-    for stream, (positions, rest) in _numbered(log, streams).items():
+    paths: dict[int, list[Path]] = {at: [DIGEST] for at in _positions_with_digests(log, streams)}
+    for stream, (positions, remaining) in _row_checksums(log, streams).items():
         paths |= {at: [("data", "rows")] for at in positions}
-        work.append(stream, rest)
-    listed = _commitments(log, paths)
-    for position, own in texts.items():
-        listed[position] = own + listed.get(position, [])
-    positions, erasures = sorted(listed), []
+        work.append(stream, remaining)
+    commitments = _commitments(log, paths)
+    for position, of_event in texts.items():
+        commitments[position] = of_event + commitments.get(position, [])
+    positions, erasures = sorted(commitments), []
     for start in range(0, len(positions), EVENTS_PER_ERASURE):
-        some = {str(at): listed[at] for at in positions[start : start + EVENTS_PER_ERASURE]}
-        erasures.append(work.append(ERASURES_STREAM, TextErased(reason=reason, commitments=some)))
+        chunk = {str(at): commitments[at] for at in positions[start : start + EVENTS_PER_ERASURE]}
+        erasures.append(work.append(ERASURES_STREAM, TextErased(reason=reason, commitments=chunk)))
     work.flush()
     for erasure in erasures:
         log.erase(erasure.position)
     project_erasure(work.view.log, live_store(work.view.log), work.governance, positions)
 
 
-def _keyed(log: Log, streams: list[str]) -> set[int]:
-    """The items' events that have a digest, and any recorded with those: a batch shares one."""
+def _positions_with_digests(log: Log, streams: list[str]) -> set[int]:
+    """The items' events that have a digest, and those of the same batches, which hash them too."""
     found: set[int] = set()
     for record in chain.from_iterable(_histories(log, streams)):
         if record.digest and record.position not in found:
-            batch = [record, *_alongside(log, record, -1), *_alongside(log, record, 1)]
+            batch = [record, *_recorded_with(log, record, -1), *_recorded_with(log, record, 1)]
             found.update(each.position for each in batch if each.digest)
     return found
 
 
-def _alongside(log: Log, record: Record[Any], direction: int) -> Iterator[Record[Any]]:
+def _recorded_with(log: Log, record: Record[Any], direction: int) -> Iterator[Record[Any]]:
+    """The events after a record, or before it, that have the same recording time."""
+
     def outward() -> Iterator[Record[Any]]:
         if direction > 0:
-            for after in range(record.position, log.size, _NEIGHBOURS):
-                yield from log.between(after, after + _NEIGHBOURS)
+            for after in range(record.position, log.size, _NEIGHBOURS_AT_ONCE):
+                yield from log.between(after, after + _NEIGHBOURS_AT_ONCE)
         else:
-            for until in range(record.position - 1, 0, -_NEIGHBOURS):
-                yield from reversed(log.between(until - _NEIGHBOURS, until))
+            for until in range(record.position - 1, 0, -_NEIGHBOURS_AT_ONCE):
+                yield from reversed(log.between(until - _NEIGHBOURS_AT_ONCE, until))
 
     return takewhile(lambda other: other.recorded_at == record.recorded_at, outward())
 
 
-def _numbered(log: Log, streams: list[str]) -> dict[str, tuple[list[int], RowsNumbered]]:
-    """For each file whose rows gave these ids: the events with their checksums, and the rest."""
+def _row_checksums(log: Log, streams: list[str]) -> dict[str, tuple[list[int], RowsNumbered]]:
+    """For each file whose row numbers gave these items' ids, what an erasure must change.
+
+    That is the positions of the events with those rows' checksums, and a new event that keeps the
+    other rows' checksums.
+    """
     numbers: dict[str, set[str]] = {}
     for stream in streams:
         prefix, _, number = stream.partition("/")[2].rpartition("-")
         numbers.setdefault(ROWS_STREAMS + prefix, set()).add(number)
     found = {}
     for history in _histories(log, sorted(numbers)):
-        own = numbers[stream := history[0].originator_id]
-        if rest := rows_without(history[-1].event, own):
-            found[stream] = [r.position for r in history if rows_without(r.event, own)], rest
+        row_numbers = numbers[stream := history[0].originator_id]
+        if remaining := rows_without(history[-1].event, row_numbers):
+            found[stream] = (
+                [r.position for r in history if rows_without(r.event, row_numbers)],
+                remaining,
+            )
     return found

@@ -6,6 +6,7 @@ from verdict_ledger.domain.erasure.texts import field_at
 from verdict_ledger.domain.text import at_positions, counted
 from verdict_ledger.services.erasure import ErasedFrom, Erasure
 
+# How many events or positions are listed before the rest are only counted.
 SHOWN = 30
 KEPT_ELSEWHERE = "Earlier backups, receipts and exports still hold it"
 CLEARED = "The server's folder is cleared of all erased text"
@@ -17,8 +18,8 @@ UNFINISHED = "An earlier erasure has not finished clearing the server's folder"
 
 
 def totals(erasure: Erasure) -> str:
-    done = "Would erase" if erasure.dry_run else "Erased"
-    return f"{done} {counted(erasure.texts, 'text')} from {counted(erasure.events, 'event')}."
+    verb = "Would erase" if erasure.dry_run else "Erased"
+    return f"{verb} {counted(erasure.texts, 'text')} from {counted(erasure.events, 'event')}."
 
 
 def fields_of(event: ErasedFrom) -> str:
@@ -27,11 +28,12 @@ def fields_of(event: ErasedFrom) -> str:
 
 
 def plainly(field: str) -> str:
+    """The name that users know a field by, from its dotted path in an event."""
     return field_at(field.split("."))
 
 
 def stays(erasure: Erasure) -> str:
-    """What `beyond_reach` says, for a page."""
+    """`beyond_reach` for a page, which shows no positions."""
     return (
         f"Beyond reach: the text of {counted(len(erasure.beyond_reach), 'event')} was recorded by "
         "the first release, in a form that cannot be erased. It is still there"

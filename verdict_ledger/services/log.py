@@ -37,8 +37,8 @@ class Events(Service):
             else:
                 found = now.item(item, rubric, withdrawn=True)
                 erasures = now.log.streams([ERASURES_STREAM] if found.erased else [])
-                own = found.history + erasures_of(found, erasures)
-                later = (record for record in own if record.position > after)
+                history = found.history + erasures_of(found, erasures)
+                later = (record for record in history if record.position > after)
                 records = sorted(later, key=lambda record: record.position)[:limit]
             return [log_entry(record) for record in records]
 

@@ -19,7 +19,7 @@ def lookups_in(reading: Callable[[], AbstractContextManager[LedgerView]]) -> Loo
     @cache
     def rubrics() -> dict[str, Rubric]:
         with reading() as now:
-            return {name: own[-1].rubric for name, own in now.governance.rubrics.items()}
+            return {name: versions[-1].rubric for name, versions in now.governance.rubrics.items()}
 
     return Lookups(recorded_at, lambda name: rubrics().get(name))
 

@@ -17,8 +17,8 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Job, Message
 
 FORMAT, VERSIONS = "verdict-ledger-backup", (1, 2)
-# Stream, version in the stream, event name, hashed bytes and texts.
-Stored = tuple[str, int, str, bytes, bytes | None]
+# One line of a backup: the stream, the version in it, the event's name, its hashed bytes and texts.
+ArchivedEvent = tuple[str, int, str, bytes, bytes | None]
 
 _Name = Annotated[str, Field(pattern=r"^[^\x00\n]+$")]
 _Version = Annotated[int, Field(gt=0, lt=2**62)]
@@ -26,7 +26,7 @@ _LINE: TypeAdapter[tuple[Any, ...]] = TypeAdapter(
     tuple[_Name, _Version, _Name, bytes] | tuple[_Name, _Version, _Name, bytes, bytes]
 )
 # Commitments at most double an event's bytes, and so does writing them as a JSON string.
-_LONGEST = 4 * limits.EVENT_BYTES + 10_000
+_LONGEST_LINE = 4 * limits.EVENT_BYTES + 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,20 +43,22 @@ class Archive:
     text_withheld: bool = False
 
 
-def write_archive(file: IO[bytes], head: Archive, events: Iterable[Stored], version: int) -> None:
-    fields = {name: value for name, value in asdict(head).items() if value is not False}
+def write_archive(
+    file: IO[bytes], header: Archive, events: Iterable[ArchivedEvent], version: int
+) -> None:
+    fields = {name: value for name, value in asdict(header).items() if value is not False}
     with gzip.GzipFile("", "wb", 3, file, mtime=0) as packed, BufferedWriter(packed, 2**20) as out:
         out.write(orjson.dumps({"format": FORMAT, "version": version} | fields) + b"\n")
-        for *place, state, texts in events:
-            beside = [] if texts is None else [texts.decode(errors="replace")]
-            out.write(orjson.dumps([*place, state.decode(), *beside]) + b"\n")
+        for *identity, state, texts in events:
+            optional_texts = [] if texts is None else [texts.decode(errors="replace")]
+            out.write(orjson.dumps([*identity, state.decode(), *optional_texts]) + b"\n")
 
 
 @contextmanager
-def read_archive(path: str | PathLike[str]) -> Iterator[tuple[Archive, Iterator[Stored]]]:
+def read_archive(path: str | PathLike[str]) -> Iterator[tuple[Archive, Iterator[ArchivedEvent]]]:
     try:
         with gzip.open(path) as file:
-            yield _head(file.readline(10_000), path), _events(file, path)
+            yield _read_header(file.readline(10_000), path), _read_events(file, path)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise damaged(path, str(error)) from None
     except OSError as error:
@@ -75,7 +77,7 @@ def damaged(path: object, how: str) -> InvalidInput:
     )
 
 
-def _head(line: bytes, path: object) -> Archive:
+def _read_header(line: bytes, path: object) -> Archive:
     try:
         header = orjson.loads(line)
         if header["format"] == FORMAT and header["version"] in VERSIONS:
@@ -87,10 +89,10 @@ def _head(line: bytes, path: object) -> Archive:
     raise damaged(path, "its first line is no header")
 
 
-def _events(file: gzip.GzipFile, path: object) -> Iterator[Stored]:
-    for position, line in enumerate(iter(lambda: file.readline(_LONGEST), b""), 1):
+def _read_events(file: gzip.GzipFile, path: object) -> Iterator[ArchivedEvent]:
+    for position, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
         try:
-            stream, version, topic, state, *beside = _LINE.validate_json(line)
-            yield stream, version, topic, state, beside[0] if beside else None
+            stream, version, topic, state, *optional_texts = _LINE.validate_json(line)
+            yield stream, version, topic, state, optional_texts[0] if optional_texts else None
         except ValidationError:
             raise damaged(path, f"the event at position {position} is malformed") from None

@@ -15,14 +15,19 @@ from verdict_ledger.domain.remedies import Job, Option, remedy
 
 
 class Keyring:
+    """The folder of private keys, which is `VLEDGER_KEYS` or in the user's configuration."""
+
     def __init__(self) -> None:
-        usual = platformdirs.user_config_path("verdict-ledger") / "keys"
-        self.folder = Path(os.environ.get("VLEDGER_KEYS") or usual).expanduser()
+        default = platformdirs.user_config_path("verdict-ledger") / "keys"
+        self.folder = Path(os.environ.get("VLEDGER_KEYS") or default).expanduser()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Two signers at once could each extend the last checkpoint in another direction."""
-        # Windows lacks it, and must still be able to check a receipt.
+        """Let one signer work at a time.
+
+        Two at once could each sign a different continuation of the last checkpoint.
+        """
+        # Imported here because Windows lacks fcntl, and must still be able to check a receipt.
         import fcntl
 
         try:

@@ -62,11 +62,12 @@ class Account:
         return options
 
     def give(self, path: Path) -> None:
+        """Make this account the owner of a path, if it is not the one that we run as."""
         if self.borrowed:
             os.chown(path, self.uid, self.gid, follow_symlinks=False)
 
     def check_reach(self, target: Path) -> None:
-        """Name the first folder on the way that this account cannot enter."""
+        """Refuse a target that this account cannot enter, and name the folder that blocks it."""
         if not self.borrowed or self._can_enter(target):
             return
         blocked = next(p for p in [*reversed(target.parents), target] if not self._can_enter(p))

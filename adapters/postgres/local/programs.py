@@ -21,14 +21,14 @@ _INSTALL = remedy(
 
 def find_programs(major: int | None = None) -> Path:
     """The folder with `postgres` and `initdb`, of exactly this major version if one is given."""
-    seen = set()
+    other_majors = set()
     for folder in _candidates():
         found = _major_of(folder)
         if found == major or (major is None and found >= OLDEST_MAJOR):
             return folder
-        seen.add(found)
+        other_majors.add(found)
     if major is not None:
-        others = ", ".join(str(found) for found in sorted(seen) if found) or "none"
+        others = ", ".join(str(found) for found in sorted(other_majors) if found) or "none"
         raise StoreError(
             f"This data folder was made by PostgreSQL {major} and opens only with it "
             f"(versions found: {others}). Install PostgreSQL {major} and put it on PATH."
@@ -53,6 +53,7 @@ def _candidates() -> Iterator[Path]:
 
 
 def _major_of(folder: Path) -> int:
+    """The major version of the PostgreSQL programs in a folder, or 0 if it has none."""
     if not ((folder / "postgres").is_file() and (folder / "initdb").is_file()):
         return 0
     found = re.search(r"\) (\d+)", _output(folder / "postgres", "--version"))

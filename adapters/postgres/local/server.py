@@ -28,7 +28,7 @@ from verdict_ledger.domain.remedies import Option, remedy
 USER = "vledger"
 PORT = 5432
 # Long enough for recovery after a crash in the middle of a large import.
-PATIENCE_SECONDS = 300
+START_STOP_SECONDS = 300
 SETTINGS = {
     "listen_addresses": "",
     "port": PORT,
@@ -78,6 +78,7 @@ class LocalServer:
         return make_conninfo(host=str(socket), port=PORT, user=USER, dbname="postgres")
 
     def release(self) -> None:
+        """Leave the clients, and stop the server if no other client is left."""
         if self._clients is None:
             return
         clients, self._clients = self._clients, None
@@ -90,7 +91,7 @@ class LocalServer:
             self._process.poll()
 
     def empty_log(self) -> None:
-        """An error's details can quote a row."""
+        """Empty server.log after an erasure, since an error's details can quote a row."""
         with self._open("server.log") as log:
             log.truncate(0)
 
@@ -99,7 +100,8 @@ class LocalServer:
         self.account = Account.for_data(self.data)
         if not self.data.exists():
             self.account.check_reach(self.folder.parent)
-            # An empty folder is ours to hand over. One that holds other things is left alone.
+            # Only an empty folder is handed to the server's account. One that holds other things is
+            # left alone.
             if self.folder.stat().st_uid == 0 and not any(self.folder.iterdir()):
                 self.account.give(self.folder)
 
@@ -132,20 +134,24 @@ class LocalServer:
         draft = Path(tempfile.mkdtemp(prefix="postgres.new-", dir=self.folder))
         self.account.give(draft)
         options = ["--auth=trust", "--encoding=UTF8", "--locale=C", "--data-checksums"]
-        done = subprocess.run(
+        initdb = subprocess.run(
             [programs / "initdb", "-D", draft, "-U", USER, *options],
             capture_output=True,
             text=True,
             check=False,
             **self.account.process_options,
         )
-        if done.returncode:
-            raise StoreError(f"Could not create a database in {self.folder}: {done.stderr.strip()}")
+        if initdb.returncode:
+            raise StoreError(
+                f"Could not create a database in {self.folder}: {initdb.stderr.strip()}"
+            )
         draft.rename(self.data)
 
-    def _state(self) -> list[str]:
-        """The lines of postmaster.pid: the process id is first, the socket's folder fifth and
-        the status eighth."""
+    def _pid_file(self) -> list[str]:
+        """The lines of postmaster.pid, padded with empty ones.
+
+        The process id is first, the socket's folder fifth and the status eighth.
+        """
         try:
             lines = (self.data / "postmaster.pid").read_text().splitlines()
         except FileNotFoundError:
@@ -154,8 +160,8 @@ class LocalServer:
 
     def _ensure_running(self) -> Path:
         started = False
-        for _ in tries(PATIENCE_SECONDS, 0.004):
-            state = self._state()
+        for _ in tries(START_STOP_SECONDS, 0.004):
+            pid_file = self._pid_file()
             if self._is_free("server.lock"):
                 if started:
                     raise StoreError(
@@ -163,14 +169,14 @@ class LocalServer:
                     )
                 self._start()
                 started = True
-            elif state[7] == "ready":
-                socket = Path(state[4])
+            elif pid_file[7] == "ready":
+                socket = Path(pid_file[4])
                 if socket.exists():
                     self._check_private(socket)
                     return socket
                 # Something cleaned the socket's folder away; a restart makes a new one.
                 self._stop()
-        raise StoreError(f"PostgreSQL did not start in {PATIENCE_SECONDS} s. See its server.log.")
+        raise StoreError(f"PostgreSQL did not start in {START_STOP_SECONDS} s. See its server.log.")
 
     def _check_private(self, socket: Path) -> None:
         status = socket.lstat()
@@ -182,7 +188,7 @@ class LocalServer:
         self.account.check_reach(self.data)
         with self._open("server.lock") as lock, self._open("server.log") as log:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            self._clear_remains(lock)
+            self._clean_up_last_server(lock)
             log.truncate(0)
             # A socket's path is limited to about 100 bytes, so it cannot live with the data.
             socket = Path(tempfile.mkdtemp(prefix="vledger-", dir="/tmp"))
@@ -199,12 +205,12 @@ class LocalServer:
             )
             lock.write(f"{self._process.pid} {socket.name}")
 
-    def _clear_remains(self, lock: IO[str]) -> None:
+    def _clean_up_last_server(self, lock: IO[str]) -> None:
         """Tidy up after our last server. Its lock was free, so it cannot still be running."""
         lock.seek(0)
         pid, _, socket = lock.read().partition(" ")
         # Its process id may be in use again, which would keep PostgreSQL from starting.
-        if pid and self._state()[0] == pid:
+        if pid and self._pid_file()[0] == pid:
             (self.data / "postmaster.pid").unlink()
         if socket.startswith("vledger-") and "/" not in socket:
             shutil.rmtree(Path("/tmp", socket), ignore_errors=True)
@@ -212,19 +218,19 @@ class LocalServer:
 
     def _stop(self) -> None:
         asked = False
-        for _ in tries(PATIENCE_SECONDS, 0.004):
+        for _ in tries(START_STOP_SECONDS, 0.004):
             if self._is_free("server.lock"):
                 break
-            if not asked and (pid := self._state()[0]).isdigit():
+            if not asked and (pid := self._pid_file()[0]).isdigit():
                 with suppress(ProcessLookupError):
                     os.kill(int(pid), signal.SIGINT)
                 asked = True
         else:
             raise StoreError(
-                f"PostgreSQL did not stop in {PATIENCE_SECONDS} s. See its server.log."
+                f"PostgreSQL did not stop in {START_STOP_SECONDS} s. See its server.log."
             )
         with self._open("server.lock") as lock:
-            self._clear_remains(lock)
+            self._clean_up_last_server(lock)
 
     def _log_tail(self) -> str:
         with self._open("server.log") as log:

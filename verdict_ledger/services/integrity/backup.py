@@ -10,7 +10,7 @@ from pathlib import Path
 from verdict_ledger.adapters.files.output.writing import Output, writing
 from verdict_ledger.adapters.files.proofs.archive import (
     Archive,
-    Stored,
+    ArchivedEvent,
     damaged,
     read_archive,
     write_archive,
@@ -52,16 +52,19 @@ class Archiving(Service):
             on_checked, on_written = split_progress(progress, log.size, [int(without_text), 2])
             if without_text:
                 check_withholdable((*row[:5], row[6]) for row in log.every_row(on_checked))
-            first = log.first_texts()
-            withheld = without_text or first == WITHHELD
-            head = Archive(self.name, log.size, log.frontier().root().hex(), withheld)
+            first_texts = log.first_texts()
+            withheld = without_text or first_texts == WITHHELD
+            header = Archive(self.name, log.size, log.frontier().root().hex(), withheld)
             if isinstance(output, str | PathLike):
                 _check_replaceable(Path(output), log, without_text)
             with writing(output) as file:
                 write_archive(
-                    file, head, _checked(log, without_text, on_written), 1 if first is None else 2
+                    file,
+                    header,
+                    _events_to_archive(log, without_text, on_written),
+                    1 if first_texts is None else 2,
                 )
-            return head
+            return header
 
     def restore(self, path: str | PathLike[str], *, progress: Progress | None = None) -> Archive:
         """Fill an empty ledger from a backup.
@@ -73,7 +76,7 @@ class Archiving(Service):
             progress: Called with how much is done and the total, as the work goes on.
         """
         with (
-            read_archive(path) as (head, events),
+            read_archive(path) as (header, events),
             self._session.database.writing("a restore") as log,
         ):
             if log.head or log.projected:
@@ -84,17 +87,17 @@ class Archiving(Service):
             lift_time_limits(log.connection)
             store, frontier = live_store(log), Frontier()
             recorder = self._session.database.application.recorder
-            on_appended, on_folded = split_progress(progress, head.events, [2, 3])
+            on_appended, on_folded = split_progress(progress, header.events, [2, 3])
             with recorder.appending(log.connection) as append:
-                for row in _sealed(events, frontier, head, path):
+                for row in _rows_to_restore(events, frontier, header, path):
                     append(row)
                     if row[0] % PAGE == 0:
-                        on_appended(row[0], head.events)
+                        on_appended(row[0], header.events)
             log = Log(log.connection, log.schema, exists=True)
             log.mark_followed()
             project(log, Projector(EVERY, store), progress=on_folded)
             recorder.announce(log.connection, log.size)
-            return head
+            return header
 
 
 def _check_replaceable(path: Path, log: Log, without_text: bool) -> None:
@@ -111,7 +114,7 @@ def _check_replaceable(path: Path, log: Log, without_text: bool) -> None:
     raise Refused(f"{path} is not an earlier backup of this log. Remove it, or use another name.")
 
 
-def _checked(log: Log, without_text: bool, progress: Progress) -> Iterator[Stored]:
+def _events_to_archive(log: Log, without_text: bool, progress: Progress) -> Iterator[ArchivedEvent]:
     for row in sealed_events(log, progress):
         yield *row[1:5], WITHHELD if without_text and row[6] is not None else row[6]
     if log.projected > log.size:
@@ -123,16 +126,19 @@ def _checked(log: Log, without_text: bool, progress: Progress) -> Iterator[Store
         )
 
 
-def _sealed(
-    events: Iterator[Stored], frontier: Frontier, head: Archive, path: object
+def _rows_to_restore(
+    events: Iterator[ArchivedEvent], frontier: Frontier, header: Archive, path: object
 ) -> Iterator[SealedRow]:
+    """Seal each event anew, and at the end refuse a backup that does not match its header."""
     audit = TextAudit()
-    for position, stored in enumerate(islice(events, max(head.events, 0) + 1), 1):
+    for position, stored in enumerate(islice(events, max(header.events, 0) + 1), 1):
         audit.see(position, stored[0], *stored[3:])
         yield position, *stored[:4], frontier.append(leaf_data(*stored[:4])), stored[4]
-    if not frontier.size or (frontier.size, frontier.root().hex()) != (head.events, head.root):
-        raise damaged(path, f"its events do not give the root of the {head.events:,} that it lists")
+    if not frontier.size or (frontier.size, frontier.root().hex()) != (header.events, header.root):
+        raise damaged(
+            path, f"its events do not give the root of the {header.events:,} that it lists"
+        )
     if damage := audit.damage():
         raise damaged(path, damage.message[0].lower() + damage.message[1:-1])
-    if audit.withheld_to and not head.text_withheld:
+    if audit.withheld_to and not header.text_withheld:
         raise damaged(path, "its text is withheld, and its header does not say so")

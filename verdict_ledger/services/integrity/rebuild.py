@@ -34,7 +34,7 @@ class Rebuilt:
 
 
 def rebuild(database: Database, progress: Progress | None) -> Rebuilt:
-    """Fold into temporary tables while others write, then lock, catch up and swap."""
+    """Fold into temporary tables while others write, then lock, catch up and copy the changes."""
     with database.examining() as log:
         if not log.exists:
             return Rebuilt(0, 0)
@@ -43,24 +43,25 @@ def rebuild(database: Database, progress: Progress | None) -> Rebuilt:
                 "Rows were removed from the log, or put in beside its events." + RUN_VERIFY
             )
     with database.transaction() as connection:
-        first = database.examined(connection)
+        before_lock = database.examined(connection)
         fresh = TemporaryStore(connection)
         for table in EVERY.tables:
             fresh.create(table, indexed=False)
         projector = Projector(EVERY, fresh)
-        on_folded, on_copied = split_progress(progress, first.size, [4, 1])
-        project(first, projector, progress=on_folded)
+        on_folded, on_copied = split_progress(progress, before_lock.size, [4, 1])
+        project(before_lock, projector, progress=on_folded)
         with database.locking(connection, "a rebuild"):
             log = database.examined(connection)
-            project(log, projector, first.size)
+            project(log, projector, before_lock.size)
             # The pages above may have been read before an erasure that has since come.
             for record in log.streams([ERASURES_STREAM]):
-                if record.position > first.size:
+                if record.position > before_lock.size:
                     project_erasure(log, fresh, projector.governance, record.event.positions)
             return _mend(log, fresh, on_copied)
 
 
 def _mend(log: Log, fresh: PostgresStore, progress: Progress) -> Rebuilt:
+    """Repair the tables around the log, and make the projections equal to the `fresh` ones."""
     live, corrected, mended = PostgresStore(log.connection, log.schema), 0, []
     if live.is_sound(CARDS) and any_changed_after(live, log.head):
         # Going on would erase the sign that the log was cut short.
@@ -70,7 +71,7 @@ def _mend(log: Log, fresh: PostgresStore, progress: Progress) -> Rebuilt:
         )
     for damage in structure.damage_to(log.connection, log.schema):
         log.connection.execute(damage.repair)
-        mended.append(damage.what)
+        mended.append(damage.description)
     version = migrations.known_version(log.connection, log.schema)
     migrations.migrate(log.connection, log.schema, version)
     # An earlier release's table may look sound, and still have other indexes and statistics.
@@ -101,7 +102,8 @@ def _mend(log: Log, fresh: PostgresStore, progress: Progress) -> Rebuilt:
             f"a checkpoint or a backup can show that no events were {change} its end."
         )
     if corrected or mended or migrated:
-        # Something was changed from outside. If it was an event, the old rows are the true ones.
+        # Something was changed from outside. If it was an event, the old rows are the true ones, so
+        # check the seals. A bad seal raises, which undoes the rebuild.
         for _ in sealed_events(log):
             pass
     log.mark_projected()

@@ -11,9 +11,9 @@ def check_samples(log: Log) -> list[Fault]:
     now, records = LedgerView(log), log.streams(log.stream_names(ROUND_STREAMS))
     samples = [Redraw(r) for r in records if isinstance(r.event, RoundOpened) and r.event.random]
     for rubric in {sample.opened.event.rubric for sample in samples}:
-        own = [sample for sample in samples if sample.opened.event.rubric == rubric]
+        of_rubric = [sample for sample in samples if sample.opened.event.rubric == rubric]
         for item in now.items(now.item_streams(rubric), withdrawn=True):
-            for sample in own:
+            for sample in of_rubric:
                 sample.see(item)
     return [
         Fault(

@@ -42,7 +42,7 @@ def check_row(frontier: Frontier, row: SealedRow) -> Fault | None:
 
 
 def sealed_events(log: Log, progress: Progress | None = None) -> Iterator[SealedRow]:
-    """Every row in order, each once its seal is known to be sound. Texts are settled last."""
+    """Yield every row in order, raising at the first bad seal. Texts are checked at the end."""
     frontier, audit = Frontier(), TextAudit()
     for row in log.every_row(progress):
         if fault := check_row(frontier, row):
@@ -54,7 +54,11 @@ def sealed_events(log: Log, progress: Progress | None = None) -> Iterator[Sealed
 
 
 def _broken_seal(position: int, seal: bytes, expected: bytes) -> Fault:
-    """An event that was given a fresh seal shows later, in the first subtree that covers it."""
+    """Say which events a wrong seal points to.
+
+    If an event was changed and given a fresh seal, the first wrong seal is a later one, whose
+    subtree covers it.
+    """
     ends = range(HASH_BYTES, len(expected) + 1, HASH_BYTES)
     height = next((height for height, end in enumerate(ends) if seal[:end] != expected[:end]), 0)
     first = position - 2**height + 1

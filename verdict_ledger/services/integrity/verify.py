@@ -53,7 +53,7 @@ def recorded_keys(log: Log) -> list[Verifier]:
 def verify(
     log: Log, notes: list[str], key: Verifier | None, progress: Progress | None
 ) -> Verification:
-    heads, refused = _open_checkpoints(log, notes, key)
+    heads, checkpoint_faults = _open_checkpoints(log, notes, key)
     roots = dict.fromkeys([head.size for head in heads], EMPTY_ROOT)
     audit = TextAudit()
     on_sealed, on_folded, on_compared = split_progress(progress, log.size, [2, 5, 2])
@@ -65,15 +65,15 @@ def verify(
     damages = []
     for damage in structure.damage_to(log.connection, log.schema) if log.exists else ():
         advice = "" if faults else remedy(Job("rebuild"), " mends that.")
-        damages.append(Fault(damage.what + advice))
+        damages.append(Fault(damage.description + advice))
     faults += damages
     extends: list[int] = []
     for head in sorted(heads, key=lambda head: head.size):
         if head.size <= frontier.size and roots[head.size] == head.root:
             extends.append(head.size)
         else:
-            refused.append(_not_extended(head, frontier.size, max(extends, default=0)))
-    faults += refused
+            checkpoint_faults.append(_not_extended(head, frontier.size, max(extends, default=0)))
+    faults += checkpoint_faults
     return Verification(
         not faults, frontier.size, frontier.root().hex(), faults, extends, audit.withheld_to or None
     )
@@ -96,35 +96,36 @@ def _open_checkpoints(
     return heads, faults
 
 
-def _not_extended(head: TreeHead, size: int, sound: int) -> Fault:
+def _not_extended(head: TreeHead, size: int, proven_size: int) -> Fault:
     if head.size > size:
         return Fault(
             f"The checkpoint covers {head.size:,} events, but the log has only {size:,}.", size + 1
         )
     return Fault(
         f"The log does not extend the checkpoint of {head.size:,} events: something from position "
-        f"{sound + 1} to {head.size} was rewritten. Earlier checkpoints would narrow that down.",
-        sound + 1 if sound + 1 == head.size else None,
+        f"{proven_size + 1} to {head.size} was rewritten. "
+        "Earlier checkpoints would narrow that down.",
+        proven_size + 1 if proven_size + 1 == head.size else None,
     )
 
 
 def _check_seals(
     log: Log, roots: dict[int, bytes], audit: TextAudit, progress: Progress
 ) -> tuple[Frontier, list[Fault]]:
-    """Also fills in the root at each size in `roots`, from the events and not from their seals."""
-    frontier, first = Frontier(), None
+    """Check each seal and text. Fill in `roots` at each of its sizes, from the events alone."""
+    frontier, first_fault = Frontier(), None
     for row in log.every_row(progress):
         fault = check_row(frontier, row)
         # Every seal after a fault may differ too, so only the first says anything.
-        first = first or fault
-        if not first:
+        first_fault = first_fault or fault
+        if not first_fault:
             audit.see(row[0], row[1], row[4], row[6])
         if frontier.size in roots:
             roots[frontier.size] = frontier.root()
-    if not first and (damage := audit.damage()):
-        first = Fault(damage.message, damage.position)
-    if first:
-        return frontier, [Fault(f"{first.message} {RESTORE}", first.position)]
+    if not first_fault and (damage := audit.damage()):
+        first_fault = Fault(damage.message, damage.position)
+    if first_fault:
+        return frontier, [Fault(f"{first_fault.message} {RESTORE}", first_fault.position)]
     if left := audit.left_in_place():
         again = remedy("Run ", Job("erase"), " on it again.")
         finding = f"The log says that text at position {left} was erased, but it is there."
@@ -152,7 +153,7 @@ def _check_end(log: Log) -> Fault | None:
 
 
 def _check_projections(log: Log, on_folded: Progress, on_compared: Progress) -> list[Fault]:
-    fresh, live = _Digests(), PostgresStore(log.connection, log.schema)
+    fresh, live = _DigestStore(), PostgresStore(log.connection, log.schema)
     sound = [table for table in EVERY.tables if live.is_sound(table)]
     stores: dict[Table[Any], Store] = {table: live for table in INLINE.tables if table in sound}
     try:
@@ -182,7 +183,7 @@ def _check_projections(log: Log, on_folded: Progress, on_compared: Progress) -> 
     return faults
 
 
-class _Digests(MemoryStore):
+class _DigestStore(MemoryStore):
     """Keeps a row whole only if the fold will read it again, so that a large ledger fits."""
 
     def __init__(self) -> None:

@@ -117,7 +117,7 @@ class Proving(Service):
 
     @contextmanager
     def _signing(self, new_key: bool = False) -> Iterator[tuple[LedgerView, TreeHead, Signer]]:
-        """A log that extends the last one signed, with its head and its signer."""
+        """Give the log, its head and its signer, if the log extends the last one signed."""
         keyring = Keyring()
         with keyring.locked():
             self._ensure_key(keyring, new_key)
@@ -180,7 +180,7 @@ class Proving(Service):
             found = then.item(item, rubric, withdrawn=True)
             note = signer.sign(f"{head}{scope_of(found, then.governance, until).line()}")
             receipt = make_receipt(then, found, note, head.size, until, without_text)
-            return _checked(receipt, [signer.verifier])
+            return _verified(receipt, [signer.verifier])
 
     @staticmethod
     def check_receipt(
@@ -210,8 +210,8 @@ class Proving(Service):
         check = check_receipt(document, read_key(key))
         if check.complete or allow_incomplete or not check.ok:
             return check
-        doubt = [Fault(f"{MAY_BE_INCOMPLETE} Ask the ledger's keeper for a new receipt.")]
-        return ReceiptCheck(False, doubt) if complete else replace(check, ok=False, faults=doubt)
+        faults = [Fault(f"{MAY_BE_INCOMPLETE} Ask the ledger's keeper for a new receipt.")]
+        return ReceiptCheck(False, faults) if complete else replace(check, ok=False, faults=faults)
 
 
 def _head_of(now: LedgerView, key: Verifier) -> TreeHead:
@@ -225,6 +225,7 @@ def _checkpoint_of(note: str, head: TreeHead, key: Verifier) -> Checkpoint:
 def _under_checkpoint(
     now: LedgerView, item: str, rubric: str, note: str, until: int | None, without_text: bool
 ) -> Receipt:
+    """Make a receipt under a checkpoint that was signed earlier."""
     keys = recorded_keys(now.log)
     try:
         head = open_checkpoint(note, keys, keys[-1].name if keys else "")
@@ -242,11 +243,11 @@ def _under_checkpoint(
         raise Refused(
             "Text was erased since that checkpoint was signed for this item. Use another."
         )
-    return _checked(make_receipt(then, found, note, head.size, until, without_text), keys)
+    return _verified(make_receipt(then, found, note, head.size, until, without_text), keys)
 
 
-def _checked(receipt: Receipt, keys: list[Verifier]) -> Receipt:
-    """A receipt that an outsider would reject shows damage to the log, so it is not given out."""
+def _verified(receipt: Receipt, keys: list[Verifier]) -> Receipt:
+    """Check a new receipt as an outsider would. If it fails, the log is damaged."""
     checks = [check_receipt(receipt, key) for key in keys]
     if not any(check.ok for check in checks):
         raise StoreError(checks[-1].faults[0].message + RUN_VERIFY)

@@ -16,7 +16,7 @@ from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.proofs.commitments import DIGEST, WITHHELD, commitments_in, missing_from
 from verdict_ledger.domain.proofs.merkle import leaf_data, leaf_hash
 from verdict_ledger.domain.proofs.paths import inclusion_ranges, is_included
-from verdict_ledger.domain.proofs.scope import Scope, scope_in
+from verdict_ledger.domain.proofs.scope import ReceiptScope, scope_in
 from verdict_ledger.domain.proofs.signing import (
     TreeHead,
     Verifier,
@@ -36,7 +36,7 @@ from verdict_ledger.services.integrity.withholding import check_withholdable
 
 _HEADER = "c2sp.org/tlog-proof@v1"
 # A field that nothing checks could say anything to a person who opens the file.
-_NOTHING_ELSE = ConfigDict(extra="forbid")
+_NO_EXTRA_FIELDS = ConfigDict(extra="forbid")
 _PROOF = re.compile(re.escape(_HEADER) + r"\nindex (0|[1-9][0-9]{0,18})\n((?:\S+\n){0,64})\n")
 
 
@@ -49,7 +49,7 @@ class ProvenEvent:
     format 2, `texts` has a line for each salted text, which is empty if that text is gone.
     """
 
-    __pydantic_config__ = _NOTHING_ELSE
+    __pydantic_config__ = _NO_EXTRA_FIELDS
 
     stream: str
     version: int
@@ -69,7 +69,7 @@ class Receipt:
     without text.
     """
 
-    __pydantic_config__ = _NOTHING_ELSE
+    __pydantic_config__ = _NO_EXTRA_FIELDS
 
     format: Literal["verdict-ledger-receipt/1", "verdict-ledger-receipt/2"]
     text_withheld: bool = field(default=False, kw_only=True)
@@ -108,9 +108,9 @@ class ReceiptCheck:
     texts_missing: int = 0
 
 
-def scope_of(item: Item, governance: Governance, as_of: int | None) -> Scope:
+def scope_of(item: Item, governance: Governance, as_of: int | None) -> ReceiptScope:
     texts = sum(len(texts_of(r.event)) for r in [*governance.adoptions[item.rubric], *item.history])
-    return Scope(item.rubric, item.id, item.changed_at, len(item.versions), as_of, texts)
+    return ReceiptScope(item.rubric, item.id, item.changed_at, len(item.versions), as_of, texts)
 
 
 def make_receipt(
@@ -127,7 +127,9 @@ def make_receipt(
     for position, stream, version, topic, state, texts in rows:
         hashes = "".join(f"{to_base64(roots[span])}\n" for span in paths[position])
         proof = f"{_HEADER}\nindex {position - 1}\n{hashes}\n{note}"
-        shown = None if texts is None else _shown(state, WITHHELD if without_text else texts)
+        shown = (
+            None if texts is None else _texts_to_show(state, WITHHELD if without_text else texts)
+        )
         events.append(ProvenEvent(stream, version, topic, state.decode(), proof, shown))
     card, has_texts = card_of(item), any(event.texts is not None for event in events)
     return Receipt(
@@ -143,8 +145,8 @@ def make_receipt(
     )
 
 
-def _shown(state: bytes, texts: bytes) -> str:
-    """A command's digest is left out: in a batch it would confirm a guess at other items' text."""
+def _texts_to_show(state: bytes, texts: bytes) -> str:
+    """An event's texts without its command's digest, which could confirm a guess at other text."""
     if texts != WITHHELD and DIGEST in commitments_in(state):
         texts = texts[: texts.rfind(b"\n") + 1]
     return texts.decode(errors="replace")
@@ -154,9 +156,9 @@ _RECEIPT = TypeAdapter(Receipt)
 
 
 def check_receipt(document: object, key: Verifier) -> ReceiptCheck:
-    """Whether all that it holds is proven. `complete` says whether it holds everything."""
+    """Check that all that a receipt holds is proven. The result says if it is complete."""
     try:
-        return _checked(_read(document), key)
+        return _check(_read(document), key)
     except LedgerError as error:
         return ReceiptCheck(False, [Fault(error.message)])
 
@@ -174,14 +176,14 @@ def _read(document: object) -> Receipt:
         ) from None
 
 
-def _checked(receipt: Receipt, key: Verifier) -> ReceiptCheck:
+def _check(receipt: Receipt, key: Verifier) -> ReceiptCheck:
     try:
         head = open_checkpoint(receipt.checkpoint, [key], key.name)
         vouched = scope_in(open_note(receipt.checkpoint, [key]), receipt.rubric, receipt.item)
     except BadProof as error:
         raise BadProof("The receipt's checkpoint fails. " + error.message) from None
     governance = Governance()
-    proven = (_proven(event, head, receipt.checkpoint) for event in receipt.events)
+    proven = (_proven_record(event, head, receipt.checkpoint) for event in receipt.events)
     item, why = _recompute(receipt, governance, proven)
     missing = _missing_texts(receipt)
     if vouched:
@@ -204,7 +206,10 @@ def _checked(receipt: Receipt, key: Verifier) -> ReceiptCheck:
 
 
 def _missing_texts(receipt: Receipt) -> int:
-    """Withholding is all or nothing up to a position, so that it cannot hide one text."""
+    """Count the texts that are gone.
+
+    Withholding must cover every text up to a position, so that it cannot hide the loss of one.
+    """
     events = [event for event in receipt.events if commitments_in(event.state.encode())]
     withheld = [event.texts == WITHHELD.decode() for event in events]
     if withheld != sorted(withheld, reverse=True) or (
@@ -221,7 +226,7 @@ def _texts(event: ProvenEvent) -> bytes | None:
     return None if event.texts is None else event.texts.encode(errors="replace")
 
 
-def _check_scope(given: Scope, vouched: Scope, withheld: bool) -> None:
+def _check_scope(given: ReceiptScope, vouched: ReceiptScope, withheld: bool) -> None:
     if given.last_event != vouched.last_event:
         raise BadProof(
             f"Its item's events end at position {given.last_event}, but the signer says that they "
@@ -242,7 +247,7 @@ def _check_scope(given: Scope, vouched: Scope, withheld: bool) -> None:
         raise BadProof(f"It was signed as of {when}, and its as_of says otherwise.")
 
 
-def _proven(event: ProvenEvent, head: TreeHead, note: str) -> Record[Any]:
+def _proven_record(event: ProvenEvent, head: TreeHead, note: str) -> Record[Any]:
     found = _PROOF.match(event.proof)
     if not found or event.proof[found.end() :] != note or "\n" in event.stream + event.topic:
         raise BadProof(f"The proof of event {event.version} of {event.stream!r} is malformed.")
@@ -266,13 +271,13 @@ def _recompute(
     stream = stream_of(receipt.rubric, receipt.item)
     fold, item, position = Fold(governance), None, 0
     for record in records:
-        event, known = record.event, len(governance.rubrics.get(receipt.rubric, ()))
+        event, versions = record.event, len(governance.rubrics.get(receipt.rubric, ()))
         if record.originator_id == RUBRICS_STREAM and isinstance(event, RubricAdopted):
-            follows = (event.rubric.name, event.version) == (receipt.rubric, known + 1)
+            follows = (event.rubric.name, event.version) == (receipt.rubric, versions + 1)
         else:
-            place = (stream, len(item.history) + 1 if item else 1)
-            follows = (record.originator_id, record.originator_version) == place
-            follows &= getattr(event, "rubric_version", 1) <= known
+            expected = (stream, len(item.history) + 1 if item else 1)
+            follows = (record.originator_id, record.originator_version) == expected
+            follows &= getattr(event, "rubric_version", 1) <= versions
         if not follows or record.position <= position:
             raise BadProof(
                 f"The event at position {record.position} is out of place: an event before it "
@@ -290,10 +295,11 @@ def _recompute(
     claimed, found = (receipt.status, receipt.composite), (why.card.status, why.card.composite)
     if claimed != found:
         raise BadProof(
-            f"The receipt says {_standing(*claimed)}, but its events give {_standing(*found)}."
+            f"The receipt says {_describe_decision(*claimed)}, "
+            f"but its events give {_describe_decision(*found)}."
         )
     return item, why
 
 
-def _standing(status: str, composite: float | None) -> str:
+def _describe_decision(status: str, composite: float | None) -> str:
     return quoted(status) + ("" if composite is None else f" with {composite} as its composite")

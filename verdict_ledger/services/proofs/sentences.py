@@ -26,9 +26,9 @@ def receipt_cautions(check: ReceiptCheck) -> list[str]:
 
 def receipt_holds(check: ReceiptCheck) -> str:
     end = check.as_of or check.size
-    whole = f" The signer vouches that they are all of the item's up to event {end:,}."
+    vouched = f" The signer vouches that they are all of the item's up to event {end:,}."
     opening = "OK: these" if check.complete else "These"
     return (
         f"{opening} events are in the log {check.origin}, as signed at {check.size:,} events, and "
-        f"they give the decision below.{whole * check.complete}"
+        f"they give the decision below.{vouched * check.complete}"
     )
