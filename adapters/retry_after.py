@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 
 
 def retry_after(headers: Mapping[str, str]) -> float:
-    """In seconds. It is 0 if the header is absent, makes no sense, or names a time gone by."""
+    """The seconds to wait. It is 0 if the header is absent, invalid, or names a past time."""
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             return max(0, float(headers[name]) / per_second)

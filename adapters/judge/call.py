@@ -1,4 +1,4 @@
-"""One item before one judge: ask, check the reply, and allow one repair."""
+"""One call to a judge about one item: ask, check the reply, and allow one repair."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -19,12 +19,14 @@ from verdict_ledger.domain.research.catalogue import SubRequirement
 
 @dataclass(frozen=True, slots=True)
 class Judge:
+    """Whom to ask: a model with its settings, under a rater's handle."""
+
     rater: str
     model: str
     # Sampling settings, as they go into the request.
     settings: dict[str, Any]
     run: str | None = None
-    # Only a function has one of its own. An endpoint's prompt follows from the rubric.
+    # Only a judge that is a function has this. An endpoint's prompt follows from the rubric.
     prompt_id: str | None = None
 
     def is_like(self, model: str | None, prompt_id: str | None) -> bool:
@@ -34,6 +36,8 @@ class Judge:
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    """A prompt for one item, with the state of the ledger that it was made from."""
+
     judge: Judge
     item: str
     revision: int
@@ -54,23 +58,23 @@ class Call:
 class CallResult:
     call: Call
     command: Rate | RecordFailure
-    # The failure suggests that the server is down, or would refuse any item.
-    ominous: bool
+    # Whether the failure suggests that the server is down, or would refuse any item.
+    may_be_outage: bool
 
     @property
     def is_outdated(self) -> bool:
-        """It was sent with settings that have since been adapted."""
+        """Whether the call was sent with settings that have since been adapted."""
         sent = self.command.provenance.settings if self.command.provenance else {}
         return any(
             name not in self.call.settings.used for name in sent.keys() - {"response_format"}
         )
 
 
-# Makes a call. It runs its second argument before each request, which raises to hold that back.
+# Makes a call. It runs its second argument before each request, and that raises to stop it.
 Answerer = Callable[[Call, Callable[[], None]], CallResult]
 
 
-def about(call: Call) -> dict[str, Any]:
+def shared_fields(call: Call) -> dict[str, Any]:
     """The fields that a call's rating and its failure share."""
     judge = call.judge
     item = {"rubric": call.form.scorer.rubric.name, "item": call.item, "revision": call.revision}
@@ -82,7 +86,7 @@ def ask(endpoint: Endpoint, call: Call, before_sending: Callable[[], None]) -> C
     exchanges, ruling = [], None
     failure: Failure | None
     for _ in ("first", "repair"):
-        answer, settings = _adapting(endpoint, call, messages, before_sending)
+        answer, settings = _ask_adapting_settings(endpoint, call, messages, before_sending)
         exchanges.append(answer.exchange)
         failure, detail = answer.failure, answer.detail
         if failure:
@@ -96,16 +100,16 @@ def ask(endpoint: Endpoint, call: Call, before_sending: Callable[[], None]) -> C
     provenance = Provenance(
         endpoint=endpoint.address, settings=settings, prompt_id=prompt.id, exchanges=exchanges
     )
-    made: dict[str, Any] = about(call) | {"provenance": provenance}
+    fields: dict[str, Any] = shared_fields(call) | {"provenance": provenance}
     if ruling is None:
         # A server that rejects an item a second time may well object to that item alone.
-        ominous = failure == "no_reply" and (answer.passing or not call.unanswered_before)
-        failed = RecordFailure(**made, failure=failure or "unusable", detail=detail)
-        return CallResult(call, failed, ominous)
-    return CallResult(call, Rate(**made, kind="judge", **asdict(ruling)), ominous=False)
+        may_be_outage = failure == "no_reply" and (answer.passing or not call.unanswered_before)
+        failed = RecordFailure(**fields, failure=failure or "unusable", detail=detail)
+        return CallResult(call, failed, may_be_outage)
+    return CallResult(call, Rate(**fields, kind="judge", **asdict(ruling)), may_be_outage=False)
 
 
-def _adapting(
+def _ask_adapting_settings(
     endpoint: Endpoint,
     call: Call,
     messages: list[dict[str, str]],
@@ -139,5 +143,7 @@ def _repair(messages: list[dict[str, str]], fault: str) -> list[dict[str, str]]:
     When a conversation outgrows its context, Ollama drops the old turns.
     """
     *earlier, last = messages
-    told = f"Your last reply cannot be used: {fault} Send the whole JSON object again, corrected."
-    return [*earlier, last | {"content": f"{last['content']}\n\n{told}"}]
+    correction = (
+        f"Your last reply cannot be used: {fault} Send the whole JSON object again, corrected."
+    )
+    return [*earlier, last | {"content": f"{last['content']}\n\n{correction}"}]

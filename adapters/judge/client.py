@@ -29,16 +29,16 @@ from verdict_ledger.domain.remedies import Message, Option, remedy
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 _BASE_URL = Option("base_url")
-_ENDING = " ends as the server's docs say, usually in /v1."
+_URL_ADVICE = " ends as the server's docs say, usually in /v1."
 # After these statuses every other item would fail too, so the run stops, with this advice.
 _FATAL = {
     401: f"Check the key in {KEY_VARIABLE}.",
     402: "Check the account's credit.",
-    404: remedy("Check ", Option("model"), ", and that ", _BASE_URL, _ENDING),
-    405: remedy("Check that ", _BASE_URL, _ENDING),
+    404: remedy("Check ", Option("model"), ", and that ", _BASE_URL, _URL_ADVICE),
+    405: remedy("Check that ", _BASE_URL, _URL_ADVICE),
 }
 # A shorter key is a placeholder such as "none", and would turn up in honest replies.
-_REAL_KEY = 8
+_SHORTEST_REAL_KEY = 8
 _ITEM_FAULTS: dict[str, tuple[Failure, str]] = {
     "filtered": ("refused", "A filter declined the item. "),
     "too_long": ("cut_off", "The item does not fit the model's context. "),
@@ -49,17 +49,20 @@ _BROKEN = ("error", "insufficient_system_resource")
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """What one request gave: a reply, or a failure."""
+
     exchange: Exchange
     failure: Failure | None = None
     detail: str = ""
     # What the server's error means, if it sent one.
     fault: Fault | None = None
-    # The failure may pass, so the same request is worth sending again.
+    # Whether the failure may be temporary, so that the same request is worth sending again.
     passing: bool = False
     headers: Mapping[str, str] = field(default_factory=dict)
 
 
-def storable(text: str, secrets: list[str], shortest_secret: int = _REAL_KEY) -> str:
+def storable(text: str, secrets: list[str], shortest_secret: int = _SHORTEST_REAL_KEY) -> str:
+    """The text without secrets, NULs or lone surrogates, and cut to the ledger's limit."""
     for secret in secrets:
         if len(secret) >= shortest_secret:
             text = text.replace(secret, "[secret]")
@@ -68,6 +71,8 @@ def storable(text: str, secrets: list[str], shortest_secret: int = _REAL_KEY) ->
 
 
 class Endpoint:
+    """An OpenAI-compatible server's route for chat completions."""
+
     def __init__(self, base_url: str | None, *, timeout: float, retries: int) -> None:
         url = base_url or os.environ.get("OPENAI_BASE_URL")
         if not url:
@@ -83,10 +88,10 @@ class Endpoint:
             )
         try:
             parts = urlsplit(url)
-            sound = parts.scheme in ("http", "https") and httpx.URL(url).host and parts.port != 0
+            is_valid = parts.scheme in ("http", "https") and httpx.URL(url).host and parts.port != 0
         except (ValueError, httpx.InvalidURL):
-            sound = False
-        if not sound or not re.fullmatch(r"[!-~]+", url):
+            is_valid = False
+        if not is_valid or not re.fullmatch(r"[!-~]+", url):
             raise InvalidInput(
                 Message(_BASE_URL, " must be an http:// or https:// address."), "base_url"
             )
@@ -111,7 +116,7 @@ class Endpoint:
         self._stopped.set()
         self._client.close()
 
-    def storable(self, text: str, shortest_secret: int = _REAL_KEY) -> str:
+    def storable(self, text: str, shortest_secret: int = _SHORTEST_REAL_KEY) -> str:
         return storable(text, self._secrets, shortest_secret)
 
     def ask(
@@ -121,7 +126,7 @@ class Endpoint:
         settings: dict[str, Any],
         before_sending: Callable[[], None],
     ) -> Answer:
-        """Raises `JudgeError` if every other item would fail too.
+        """Send the messages, with retries. Raises `JudgeError` if every item would fail too.
 
         `before_sending` is called before every request, and raises to keep it from being sent.
         """
@@ -145,7 +150,7 @@ class Endpoint:
             if self._stopped.wait(wait):
                 raise JudgeError(self._why_stopped)
             before_sending()
-            answer = self._try(model, messages, settings, last=attempt == self._retries)
+            answer = self._send_once(model, messages, settings, last=attempt == self._retries)
             delay = answer.fault.delay if answer.fault else 0
             pause = wait_before_retry(attempt, answer.headers, delay)
             if not answer.passing or pause is None:
@@ -160,7 +165,7 @@ class Endpoint:
         self._stopped.set()
         return JudgeError(why)
 
-    def _try(
+    def _send_once(
         self, model: str, messages: list[dict[str, str]], settings: dict[str, Any], *, last: bool
     ) -> Answer:
         exchange = partial(Exchange, messages=messages, seconds=0)
@@ -187,8 +192,8 @@ class Endpoint:
                 kept = exchange(reply=self.storable(body))
                 return Answer(kept, "no_reply", "The server sent no chat completion.")
             if not error_text:
-                ending = _ending(received.get("finish_reason", ""), refused)
-                return Answer(exchange(**received), *ending)
+                failure_and_detail = _failure_at_finish(received.get("finish_reason", ""), refused)
+                return Answer(exchange(**received), *failure_and_detail)
         fault = fault_of(response.status_code, body)
         text = " ".join(self.storable(error_text, 1).split())[:500]
         detail = f"The server answered {response.status_code}: {text}"
@@ -209,8 +214,8 @@ class Endpoint:
         message = choice.get("message") or {} if finish or error else choice["message"]
         content, refusal = message.get("content"), message.get("refusal")
         if isinstance(content, list):
-            refusal = refusal or _joined(content, "refusal")
-            content = _joined(content, "text")
+            refusal = refusal or _join_parts(content, "refusal")
+            content = _join_parts(content, "text")
         texts = {
             "reply": content or refusal or None,
             "finish_reason": finish,
@@ -246,12 +251,12 @@ def _checked_for_room(answer: Answer, send: Callable[[list[dict[str, str]]], Ans
     return replace(answer, failure="cut_off", detail=PROMPT_CUT)
 
 
-def _joined(parts: list[Any], kind: str) -> str:
+def _join_parts(parts: list[Any], kind: str) -> str:
     """The parts of one kind. Others, such as a model's thinking, are not its reply."""
     return "".join(part.get(kind) or "" for part in parts if part.get("type", "text") == kind)
 
 
-def _ending(finish: str, refused: bool) -> tuple[Failure | None, str]:
+def _failure_at_finish(finish: str, refused: bool) -> tuple[Failure | None, str]:
     if refused or finish.startswith("content_filter"):
         return "refused", "The model or its filter declined to answer."
     return ("cut_off", CUT_OFF) if finish in ("length", "model_length") else (None, "")

@@ -21,7 +21,7 @@ _SPARE = 8
 
 
 def is_impossibly_low(exchange: Exchange) -> bool:
-    """A word takes a token or more. A count of 0 means that the server does not count."""
+    """Whether the server counted fewer tokens than words. A count of 0 means it does not count."""
     words = sum(len(_WORD.findall(message["content"])) for message in exchange.messages)
     return words > _FEW_WORDS and 0 < (exchange.prompt_tokens or 0) < words
 
@@ -35,6 +35,6 @@ def room_to_prove(exchange: Exchange) -> int | None:
 
 
 def padded(messages: list[dict[str, str]], tokens: int) -> list[dict[str, str]]:
-    """Longer by at least that many tokens. The start is the same, so the server's cache serves."""
+    """The messages, at least that many tokens longer. The start is kept, to use the cache."""
     *earlier, last = messages
     return [*earlier, last | {"content": last["content"] + " word" * (tokens + _SPARE)}]

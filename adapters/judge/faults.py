@@ -1,4 +1,4 @@
-"""What a server's error means. Each words it in its own way, and some send it with a 200."""
+"""What a server's error means. Servers word errors differently, and some send them with a 200."""
 
 import json
 import re
@@ -41,7 +41,7 @@ _BOUNDS = re.compile(r"\b(minimum|maximum)\b", re.I)
 _NOT_TAKEN = re.compile(r"unavailable|unsupported|not (support|permitted|available)", re.I)
 # Google's APIs give the wait among an error's details, and send no Retry-After.
 _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
-_READ = 10_000
+_CHARACTERS_READ = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,42 +56,44 @@ class Fault:
 
 
 def fault_of(status: int, body: str) -> Fault:
-    """A status of 200 gives way to the one in the body, or else to 502."""
+    """Classify an error. If it came with a 200, use the status in its body, or else 502."""
     error = _error_in(body)
-    more = error.get("metadata")
-    more = more if isinstance(more, dict) else {}
+    metadata = error.get("metadata")
+    metadata = metadata if isinstance(metadata, dict) else {}
     if status < 300:
         code = str(error.get("code"))
         status = int(code) if re.fullmatch(r"[45]\d\d", code, re.A) else 502
     # A gateway passes on its provider's error as `raw`. Other fields may quote the item.
-    inner = _error_in(str(more.get("raw", "")))
-    words = f"{error.get('message', '')} {inner.get('message', '')}"[:_READ]
+    provider_error = _error_in(str(metadata.get("raw", "")))
+    message = f"{error.get('message', '')} {provider_error.get('message', '')}"[:_CHARACTERS_READ]
     for name in ("code", "type", "error_type"):
-        for part in (error, more, inner):
+        for part in (error, metadata, provider_error):
             if kind := _CODES.get(str(part.get(name)).lower()):
                 return Fault(status, kind)
-    if status in (400, 403) and _NO_CREDIT.search(words):
+    if status in (400, 403) and _NO_CREDIT.search(message):
         return Fault(status, "no_credit")
-    if status in (400, 403) and _BAD_KEY.search(words):
+    if status in (400, 403) and _BAD_KEY.search(message):
         return Fault(401, "rejected")
-    if status == 413 or (status != 429 and _TOO_LONG.search(words)):
+    if status == 413 or (status != 429 and _TOO_LONG.search(message)):
         return Fault(status, "too_long")
     if status in (408, 409, 429) or status >= 500:
-        delay = _RETRY_DELAY.search(json.dumps([error.get("details"), inner.get("details")]))
+        delay = _RETRY_DELAY.search(
+            json.dumps([error.get("details"), provider_error.get("details")])
+        )
         return Fault(status, "passing", delay=float(delay[1]) if delay else 0)
-    if "flagged_input" in more or _FILTERED.search(words):
+    if "flagged_input" in metadata or _FILTERED.search(message):
         return Fault(status, "filtered")
-    named = _UNSUPPORTED.search(words)
+    named = _UNSUPPORTED.search(message)
     setting = named[1] or named[2] if named else None
-    return Fault(status, "rejected", setting, _refused_part(words))
+    return Fault(status, "rejected", setting, _refused_part(message))
 
 
-def _refused_part(words: str) -> SchemaPart | None:
-    if _NUMBERED_ENUM.search(words):
+def _refused_part(message: str) -> SchemaPart | None:
+    if _NUMBERED_ENUM.search(message):
         return "enums"
-    if not _NOT_TAKEN.search(words):
+    if not _NOT_TAKEN.search(message):
         return None
-    return "bounds" if _BOUNDS.search(words) else "format" if _FORMAT.search(words) else None
+    return "bounds" if _BOUNDS.search(message) else "format" if _FORMAT.search(message) else None
 
 
 def _error_in(body: str) -> dict[str, Any]:

@@ -30,6 +30,8 @@ _NUMBER: Schema = {"type": "number"}
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
+    """The scores and remarks that were read from a judge's reply."""
+
     scores: dict[str, Any]
     details: dict[str, Any]
     note: str | None = None
@@ -56,7 +58,7 @@ _ASPECT = {"aspect": _TEXT, "explanation": _TEXT, "coverage_status": _one_of(ASP
 
 
 def _score(scale: Scale) -> Schema:
-    """Strict output cannot leave a property out, so one that is not asked for is null."""
+    """A score's schema. Strict output cannot omit a property, so an unasked score is null."""
     others = [_one_of((scale.not_applicable,))] if scale.not_applicable else []
     others += [{"type": "null"}] if scale.dimension.when else []
     return {"anyOf": [_on_the_scale(scale), *others]} if others else _on_the_scale(scale)
@@ -80,8 +82,8 @@ class Form:
 
     def __init__(self, scorer: Scorer, content: Content) -> None:
         self.scorer, self.content = scorer, content
-        there = {"has_plan": bool(content.plan), "has_text": content.has_text}
-        self.scales = {n: s for n, s in scorer.scales.items() if scorer.rules.asks(n, **there)}
+        parts = {"has_plan": bool(content.plan), "has_text": content.has_text}
+        self.scales = {n: s for n, s in scorer.scales.items() if scorer.rules.asks(n, **parts)}
 
     def schema(self) -> Schema:
         return _object(
@@ -89,20 +91,20 @@ class Form:
         )
 
     def plan(self) -> object:
-        """As the judge is shown it."""
+        """The item's plan, as the judge is shown it."""
         return self.content.plan
 
-    def in_shape(self, reply: dict[str, Any]) -> dict[str, Any]:
-        """The reply, with what it says plainly in another shape put as the schema has it."""
+    def normalised(self, reply: dict[str, Any]) -> dict[str, Any]:
+        """The reply, with any unambiguous variation put into the schema's shape."""
         return reply
 
     def read(self, reply: dict[str, Any]) -> Ruling:
-        """The reply has passed the schema."""
+        """Read a reply that has passed the schema."""
         scores = {name: reply[name]["score"] for name in self.scales}
         return Ruling(scores, {name: reply[name]["reason"] for name in self.scales})
 
     def as_asked(self, ruling: Ruling) -> Ruling:
-        """With a score on each dimension whose condition is met, and on no other."""
+        """Require a score on each dimension whose condition is met, and drop any other."""
         given = {name: score for name, score in ruling.scores.items() if score is not None}
         unasked = self.scorer.unasked(self.scorer.read(given))
         for name in [name for name in self.scales if name not in given and name not in unasked]:
@@ -193,8 +195,8 @@ class CoverageForm(Form):
         )
         return Ruling(scores, details, note, None, composite, aspects)
 
-    def in_shape(self, reply: dict[str, Any]) -> dict[str, Any]:
-        """A server that ignores the schema may send a list, which serves if it names each one."""
+    def normalised(self, reply: dict[str, Any]) -> dict[str, Any]:
+        """Accept a list of aspects in place of an object, if it names each aspect once."""
         section = reply.get(ANSWER)
         if not (self._keys and self.content.has_text and isinstance(section, dict)):
             return reply
@@ -217,7 +219,10 @@ class CoverageForm(Form):
         return reply | {ANSWER: section | {ASPECTS: keyed}}
 
     def _by_plan(self, keyed: dict[str, dict[str, str]]) -> list[dict[str, str]]:
-        """A grammar forces the keys on a judge, so its own words must show which it meant."""
+        """The aspects in the plan's order, each checked against the words that the judge copied.
+
+        A server's grammar forces the keys, so they do not show which aspect the judge meant.
+        """
         planned, entries = Aspects(self.content.plan), []
         for place, (key, name) in enumerate(zip(self._keys, planned.names, strict=True)):
             echoed = keyed[key]["aspect"]

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from verdict_ledger.adapters.judge.advice import TIMED_OUT
-from verdict_ledger.adapters.judge.call import Call, CallResult, about
+from verdict_ledger.adapters.judge.call import Call, CallResult, shared_fields
 from verdict_ledger.adapters.judge.client import KEY_VARIABLE, storable
 from verdict_ledger.adapters.judge.forms import Form, Ruling
 from verdict_ledger.domain.errors import InvalidInput, quoted
@@ -29,21 +29,23 @@ _DETAIL_CHARACTERS = 500
 def ask_function(
     function: Callable[[Content], Any], timeout: float, call: Call, _: object
 ) -> CallResult:
-    """An `Answerer`. It makes one request, for an item that was read just before."""
+    """An `Answerer` that calls a function once. The item was just read, so it needs no check."""
     # A function has no settings for a server to refuse, so its results need not wait for that.
     call.settings.settled = True
     began = time.monotonic()
-    answer = _within(timeout, function, call.form.content.model_copy(deep=True))
+    answer = _run_with_timeout(timeout, function, call.form.content.model_copy(deep=True))
     seconds = round(time.monotonic() - began, 3)
-    made: dict[str, Any] = about(call) | {
+    fields: dict[str, Any] = shared_fields(call) | {
         "provenance": own_call(call.judge.prompt_id, None, None, seconds)
     }
 
     def failed(failure: Failure, detail: str) -> CallResult:
         # A library's error may quote the key that it was given.
         detail = storable(detail, [os.environ.get(KEY_VARIABLE, "")])[:_DETAIL_CHARACTERS]
-        ominous = failure == "no_reply" and not call.unanswered_before
-        return CallResult(call, RecordFailure(**made, failure=failure, detail=detail), ominous)
+        may_be_outage = failure == "no_reply" and not call.unanswered_before
+        return CallResult(
+            call, RecordFailure(**fields, failure=failure, detail=detail), may_be_outage
+        )
 
     if answer is None:
         return failed("no_reply", TIMED_OUT)
@@ -52,18 +54,21 @@ def ask_function(
     try:
         given = _fields(answer.result(), call.form)
         exchange = given.get("messages"), given.get("reply")
-        made["provenance"] = own_call(call.judge.prompt_id, *exchange, seconds)
+        fields["provenance"] = own_call(call.judge.prompt_id, *exchange, seconds)
         ruling = _ruling(given, call.form)
     except InvalidInput as fault:
         return failed("unusable", str(fault))
     remarks: dict[str, Any] = {"note": ruling.note, "details": ruling.details}
-    return CallResult(call, Rate(**made, kind="judge", scores=ruling.scores, **remarks), False)
+    return CallResult(call, Rate(**fields, kind="judge", scores=ruling.scores, **remarks), False)
 
 
-def _within(
+def _run_with_timeout(
     seconds: float, function: Callable[[Content], Any], content: Content
 ) -> Future[Any] | None:
-    """None if it hangs. A coroutine is then cancelled. A thread cannot be, so it is left behind."""
+    """Run the function, and return its finished future, or None if it times out.
+
+    A coroutine is then cancelled. A thread cannot be, so its late answer is dropped.
+    """
     answer: Future[Any] = Future()
 
     async def awaited(result: Awaitable[Any]) -> None:
@@ -98,13 +103,14 @@ _starting = threading.Lock()
 
 @cache
 def _event_loop(process: int) -> asyncio.AbstractEventLoop:
-    """One for each process, since an async client keeps to the loop on which it first connected."""
+    """One loop for each process, since an async client stays on the loop that it first used."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="judge", daemon=True).start()
     return loop
 
 
 def _fields(returned: object, form: Form) -> Mapping[str, Any]:
+    """What the function returned, with bare scores moved under the key `scores`."""
     if not isinstance(returned, Mapping):
         raise InvalidInput(f"The function must return a dict of scores, not {quoted(returned)}.")
     if not isinstance(returned.get("scores"), Mapping):

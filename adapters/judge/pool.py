@@ -15,7 +15,7 @@ GRACE_SECONDS = 5
 
 
 class Pool(Generic[Job, Result]):
-    """Its threads are daemons: an executor's would hold an interrupted process until they end."""
+    """Runs jobs in daemon threads. An executor's threads would delay the exit after Ctrl-C."""
 
     def __init__(self, work: Callable[[Job], Result], size: int) -> None:
         self._work, self._size, self._running = work, size, 0
@@ -23,7 +23,10 @@ class Pool(Generic[Job, Result]):
         self.error: Exception | None = None
 
     def run(self, jobs: Iterator[Job], take: Callable[[list[Result]], None]) -> None:
-        """`take` is called on this thread. After any error, calls in flight are still taken."""
+        """Run the jobs, and call `take` on this thread with the results as they finish.
+
+        After an error, the calls in flight are still taken.
+        """
         try:
             self._top_up(jobs)
             while self._running:

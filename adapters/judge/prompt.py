@@ -51,7 +51,7 @@ def _prompt_id(scorer: Scorer) -> str:
 
 
 def _data(form: Form, requirement: SubRequirement | None) -> dict[str, Any]:
-    """A source's other fields may hold earlier verdicts, so only its citation goes in."""
+    """The item as the judge sees it. Of a source only the citation goes in, to hide verdicts."""
     content = form.content.without(form.content.erased())
     if paper := paper_of(content):
         return {"paper": {name: value for name, value in asdict(paper).items() if value}}
@@ -59,7 +59,7 @@ def _data(form: Form, requirement: SubRequirement | None) -> dict[str, Any]:
     if requirement and requirement.text == ERASED:
         requirement = None
     named = f"{requirement.id}: {requirement.text}" if requirement else content.requirement
-    # Outside the catalogue, a version history's own wording is all that there is.
+    # A requirement that is not in the catalogue has only the wording that was imported with it.
     fields = details.get("fields")
     if named and not requirement and isinstance(fields, dict):
         worded = str(fields.get("sub_requirement"))
@@ -82,7 +82,7 @@ def _data(form: Form, requirement: SubRequirement | None) -> dict[str, Any]:
 
 
 def _from_documents(content: Content) -> dict[str, Any]:
-    """They go with the item, so that the instructions and the judge's version stay the same."""
+    """The quotation and full text. They go with the item, to keep the judge's version the same."""
     if not isinstance(content, ShownContent):
         return {}
     shown = {"quotation": content.quotation, "full_text": content.full_text}
@@ -123,7 +123,7 @@ def _dimension(scale: Scale) -> Iterator[str]:
 
 
 def _rule(scorer: Scorer) -> Iterator[str]:
-    """Only a judge that states a composite or a verdict needs to know how they are reached."""
+    """The weights and approval rule, for a judge that must state a composite or a verdict."""
     rubric = scorer.rubric
     if not rubric.reply:
         return

@@ -19,9 +19,9 @@ from verdict_ledger.domain.text import check_data
 # A field that was not asked for does no harm.
 _Validator: Any = extend(Draft202012Validator, {"additionalProperties": lambda *arguments: None})  # type: ignore[no-untyped-call]
 _OPENING = re.compile(r'\{\s*"')
-_OTHER_THOUGHTS = {"[THINK]": "[/THINK]", "<thinking>": "</thinking>"}
-_THOUGHT = "</think>"
-# A reply that quotes that tag more often than this is repaired.
+_OTHER_THINKING_TAGS = {"[THINK]": "[/THINK]", "<thinking>": "</thinking>"}
+_END_OF_THINKING = "</think>"
+# A reply that quotes that tag more often than this counts as faulty.
 _QUOTED_TAGS = 20
 # A code fence, or a tag such as <answer>, says nothing about the object that it wraps.
 _WRAPPING = re.compile(r"```\w*|<[^<>\n]*>")
@@ -50,7 +50,7 @@ def read_reply(text: str, form: Form) -> Ruling:
     check_data(reply, "reply")
     if _is_in_the_item(reply, form):
         raise InvalidInput("Its JSON object is copied from the item. Judge in your own words.")
-    reply = form.in_shape(reply)
+    reply = form.normalised(reply)
     if fault := best_match(_Validator(form.schema()).iter_errors(reply)):
         raise InvalidInput(f"At {fault.json_path}: {fault.message[-300:]}.")
     return form.as_asked(form.read(reply))
@@ -63,11 +63,14 @@ def _is_in_a_sentence(before: str, after: str) -> bool:
 
 
 def _is_in_the_item(reply: dict[str, Any], form: Form) -> bool:
-    """Field by field, since a server that enforces the schema puts a copy in the schema's order."""
-    item = _plain(" ".join(strings_in(form.content)))
+    """Whether the reply was copied from the item.
+
+    It is compared field by field, since a server that enforces the schema reorders a copy.
+    """
+    item = _without_layout(" ".join(strings_in(form.content)))
     return all(
         any(
-            _plain(json.dumps(field, ensure_ascii=escaped)[1:-1]) in item
+            _without_layout(json.dumps(field, ensure_ascii=escaped)[1:-1]) in item
             for escaped in (False, True)
         )
         for field in _fields(reply)
@@ -85,24 +88,28 @@ def _fields(reply: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield {name: value}
 
 
-def _plain(text: str) -> str:
+def _without_layout(text: str) -> str:
     return text.translate(_LAYOUT).casefold()
 
 
 def _after_thinking(text: str) -> str:
-    """The opening tag may be in the model's template. A tag inside the last object is quoted."""
-    for opens, closes in _OTHER_THOUGHTS.items():
+    """The reply without the model's thinking.
+
+    The opening tag may be missing, since it can be in the model's template. A closing tag inside
+    the last JSON object is only quoted, and ends nothing.
+    """
+    for opens, closes in _OTHER_THINKING_TAGS.items():
         if text.lstrip().startswith(opens):
             text = text.partition(closes)[2]
-    pieces = text.rsplit(_THOUGHT, _QUOTED_TAGS + 1)
+    pieces = text.rsplit(_END_OF_THINKING, _QUOTED_TAGS + 1)
     if len(pieces) == 1:
         return "" if text.lstrip().startswith("<think>") else text
     for first, piece in enumerate(pieces[:-1]):
         if opening := _OPENING.search(piece):
-            rest = _THOUGHT.join(pieces[first:])
+            rest = _END_OF_THINKING.join(pieces[first:])
             with suppress(ValueError, RecursionError):
                 end = json.JSONDecoder(strict=False).raw_decode(rest, opening.start())[1]
-                if _THOUGHT not in rest[end:]:
+                if _END_OF_THINKING not in rest[end:]:
                     return rest
     return pieces[-1]
 

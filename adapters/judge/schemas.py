@@ -1,4 +1,4 @@
-"""A schema as servers will take it. It is only ever loosened, and replies still face the whole."""
+"""The reply's schema, loosened for servers. Replies are still checked against the full one."""
 
 import re
 from collections.abc import Callable
@@ -16,7 +16,11 @@ _NESTED = ("items", "prefixItems", "anyOf", "oneOf", "allOf")
 def response_format(
     schema: Schema, *, string_enums: bool = False, bounds: bool = True
 ) -> dict[str, Any]:
-    """Gemini may take no enum of numbers, and Claude takes no `minimum` or `maximum`."""
+    """The request's `response_format`.
+
+    `string_enums` turns an enum of numbers into a range, since Gemini may refuse it. Without
+    `bounds`, `minimum` and `maximum` are left out, since Claude refuses them.
+    """
     names: list[str] = []
 
     def loosened(node: Schema) -> Schema:
@@ -29,9 +33,9 @@ def response_format(
             return {"type": "number"} | rest | {"minimum": min(values), "maximum": max(values)}
         return node
 
-    sent = _each(schema, loosened)
+    sent = _map_nodes(schema, loosened)
     if not bounds:
-        sent = _each(sent, lambda node: {k: v for k, v in node.items() if k not in _BOUNDS})
+        sent = _map_nodes(sent, lambda node: {k: v for k, v in node.items() if k not in _BOUNDS})
     strict = not any(map(_ESCAPED.search, names))
     return {
         "type": "json_schema",
@@ -39,12 +43,12 @@ def response_format(
     }
 
 
-def _each(node: Any, change: Callable[[Schema], Schema]) -> Any:
+def _map_nodes(node: Any, change: Callable[[Schema], Schema]) -> Any:
     if isinstance(node, list):
-        return [_each(part, change) for part in node]
+        return [_map_nodes(part, change) for part in node]
     if not isinstance(node, dict):
         return node
-    nested = {key: _each(node[key], change) for key in _NESTED if key in node}
+    nested = {key: _map_nodes(node[key], change) for key in _NESTED if key in node}
     for key in node.keys() & _BY_NAME:
-        nested[key] = {name: _each(part, change) for name, part in node[key].items()}
+        nested[key] = {name: _map_nodes(part, change) for name, part in node[key].items()}
     return change(node | nested)

@@ -1,4 +1,4 @@
-"""A judge's settings, as its model turns out to take them."""
+"""A judge's settings, adapted when its model refuses one."""
 
 import threading
 from typing import Any
@@ -7,8 +7,8 @@ from verdict_ledger.adapters.judge.faults import Fault, SchemaPart
 from verdict_ledger.adapters.judge.forms import Schema
 from verdict_ledger.adapters.judge.schemas import response_format
 
-# What takes a refused setting's place. Any other was chosen on purpose, and is not ours to drop.
-_INSTEAD = {"temperature": None, "max_tokens": "max_completion_tokens"}
+# What replaces a refused setting. The user chose any other on purpose, so it is never dropped.
+_REPLACEMENTS = {"temperature": None, "max_tokens": "max_completion_tokens"}
 _LOOSENED = {
     "enums": "refused an enum of numbers, so it was sent their range",
     "bounds": "refused minimum and maximum, so only the prompt gave the bounds",
@@ -31,19 +31,20 @@ class Settings:
     def used(self) -> dict[str, Any]:
         return {name: value for name, value in self._values.items() if value is not None}
 
-    def keep_to(self, used: dict[str, Any]) -> None:
+    def fix_to(self, used: dict[str, Any]) -> None:
+        """Use exactly these settings, as a trial that is resumed must."""
         self._values, self.settled = dict.fromkeys(self._values) | used, True
 
     def request(self, schema: Schema) -> dict[str, Any]:
         without = self._without
-        own = response_format(
+        reply_format = response_format(
             schema, string_enums="enums" in without, bounds="bounds" not in without
         )
-        fields = {"response_format": None if "format" in without else own} | self._values
+        fields = {"response_format": None if "format" in without else reply_format} | self._values
         return {name: value for name, value in fields.items() if value is not None}
 
     def adapt(self, fault: Fault, schema: Schema, sent: dict[str, Any]) -> bool:
-        """Whether there is another request to try in place of the one that was refused."""
+        """Adapt to a refusal, and say whether there is now a different request to try."""
         with self._lock:
             # Otherwise another call has adapted them since, perhaps for this very fault.
             if self.request(schema) == sent:
@@ -54,9 +55,9 @@ class Settings:
             return self.request(schema) != sent
 
     def _replace(self, name: str) -> None:
-        if self.settled or name not in _INSTEAD:
+        if self.settled or name not in _REPLACEMENTS:
             return
-        instead, values = _INSTEAD[name], self.used
+        instead, values = _REPLACEMENTS[name], self.used
         moved = {instead: values.get(instead, values[name])} if instead else {}
         self._values = self._values | {name: None} | moved
         outcome = f"{instead} took its place" if instead else "its own default held"

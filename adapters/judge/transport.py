@@ -33,7 +33,7 @@ def from_environment(variable: str, pattern: str = r"[!-~]*") -> str:
 
 
 def open_client(key: str, seconds: float) -> httpx.Client:
-    """It takes proxies from the environment, and drops the key on a redirect to another host."""
+    """An HTTP client. It uses the environment's proxies, and sends no other host the key."""
     # Local servers need no key, but some want the header.
     headers = httpx.Headers({"Accept": "application/json"})
     headers["Authorization"] = f"Bearer {key or 'none'}"
@@ -58,7 +58,7 @@ def open_client(key: str, seconds: float) -> httpx.Client:
 
 
 def post(client: httpx.Client, url: str, document: object, seconds: float) -> Reply:
-    """Raises `TimeoutError` after that many seconds in all, or else an `httpx.RequestError`.
+    """Send JSON. Raises `TimeoutError` after that many seconds in all, or `httpx.RequestError`.
 
     httpx's own time-out starts anew at each byte, and a busy server sends blank lines. So the
     request runs in a thread, which the caller can stop waiting for.
@@ -85,7 +85,7 @@ def post(client: httpx.Client, url: str, document: object, seconds: float) -> Re
 
 
 def wait_before_retry(attempt: int, headers: Mapping[str, str], in_body: float = 0) -> float | None:
-    """None if the server says not to retry, or not for a long time."""
+    """The seconds to wait. None if the server says not to retry, or asks for too long a wait."""
     asked = max(retry_after(headers), in_body)
     if headers.get("x-should-retry") == "false" or asked > LONGEST_WAIT:
         return None

@@ -1,4 +1,4 @@
-"""Each system's judged rate, in order of arrival."""
+"""A chart of each system's judged rate, in order of arrival."""
 
 from collections.abc import Collection, Sequence
 
@@ -21,9 +21,13 @@ MOST_SYSTEMS = 24
 
 
 def shown_of(systems: Sequence[System], compared: Collection[str]) -> list[System]:
-    """The latest, and the two that are compared however old they are."""
+    """The systems to draw: the latest, and the two that are compared however old they are."""
     first = len(systems) - MOST_SYSTEMS
-    return [one for at, one in enumerate(systems) if at >= first or one.system in compared]
+    return [
+        system
+        for index, system in enumerate(systems)
+        if index >= first or system.system in compared
+    ]
 
 
 def draw_systems(systems: Sequence[System], compared: Collection[str]) -> bytes:
@@ -32,20 +36,22 @@ def draw_systems(systems: Sequence[System], compared: Collection[str]) -> bytes:
 
 def _paint(figure: Figure, systems: Sequence[System], compared: Collection[str]) -> None:
     rated = [
-        (at, one, rate, rate.value)
-        for at, one in enumerate(systems)
-        if (rate := one.judged) and rate.value is not None
+        (index, system, rate, rate.value)
+        for index, system in enumerate(systems)
+        if (rate := system.judged) and rate.value is not None
     ]
     if not rated:
         raise NothingToDraw("No judge has rated these systems.")
     axes = figure.subplots()
-    for at, one, rate, value in rated:
-        colour = ACCENT if one.system in compared else MUTED
-        axes.vlines(at, rate.low, rate.high, color=colour, lw=1.5)
-        axes.plot(at, value, "o", color=colour, mfc=colour if one.system in compared else "white")
-        if one.new_judge:
-            axes.axvline(at - 0.5, color=ALARM, ls="dashed", lw=1)
-    names = [label_of(one.system, 22) for one in systems]
+    for index, system, rate, value in rated:
+        colour = ACCENT if system.system in compared else MUTED
+        axes.vlines(index, rate.low, rate.high, color=colour, lw=1.5)
+        axes.plot(
+            index, value, "o", color=colour, mfc=colour if system.system in compared else "white"
+        )
+        if system.new_judge:
+            axes.axvline(index - 0.5, color=ALARM, ls="dashed", lw=1)
+    names = [label_of(system.system, 22) for system in systems]
     slanted = len(names) * max(map(len, names)) > 55
     angle, side = (50, "right") if slanted else (0, "center")
     axes.set_xticks(
@@ -54,6 +60,6 @@ def _paint(figure: Figure, systems: Sequence[System], compared: Collection[str])
     axes.set(xlim=(-0.6, len(names) - 0.4), ylim=(-0.02, 1.02), ylabel="Approved by the judge")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     key = [Line2D([], [], color=ACCENT, marker="o", label="compared")]
-    if any(one.new_judge for one in systems):
+    if any(system.new_judge for system in systems):
         key.append(Line2D([], [], color=ALARM, ls="dashed", label="another version of the judge"))
     figure.legend(handles=key, loc="outside upper right", ncols=2)

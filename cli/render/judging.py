@@ -1,4 +1,4 @@
-"""A judge's run, and the provenance of its calls."""
+"""Printing a judge's run, and the prompts and replies of its calls."""
 
 from verdict_ledger.cli.render.cards import show_conversation
 from verdict_ledger.cli.render.terminal import (
@@ -74,15 +74,15 @@ def show_judge_report(report: JudgeReport) -> None:
         hint("cards", "--rubric", report.rubric)
 
 
-def _show_retest(found: LapseRetest) -> None:
-    heading(f"The certificate of {found.rater} lapsed, since its share of approvals moved")
-    later = f"The retest {found.retest} has settled nothing yet. The next run goes on with that."
-    tokens = f"{found.prompt_tokens:,} tokens in and {found.completion_tokens:,} out"
+def _show_retest(retest: LapseRetest) -> None:
+    heading(f"The certificate of {retest.rater} lapsed, since its share of approvals moved")
+    later = f"The retest {retest.retest} has settled nothing yet. The next run goes on with that."
+    tokens = f"{retest.prompt_tokens:,} tokens in and {retest.completion_tokens:,} out"
     indented(
-        retested(found.retest, found.result) if found.result else later,
-        f"It cost {counted(found.calls, 'call')}, with {tokens}.",
+        retested(retest.retest, retest.result) if retest.result else later,
+        f"It cost {counted(retest.calls, 'call')}, with {tokens}.",
     )
-    if found.result == "changed":
+    if retest.result == "changed":
         hint("judges", "--at-risk")
 
 

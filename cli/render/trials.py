@@ -1,4 +1,4 @@
-"""Trials."""
+"""Printing trials."""
 
 from verdict_ledger.cli.render.terminal import fields, hint, paragraph, safe, say, say_more, table
 from verdict_ledger.projections.judges import sentences
@@ -20,16 +20,16 @@ def show_trials(trials: list[Trial]) -> None:
     )
 
 
-def show_trial(found: TrialComparison) -> None:
-    say(safe(f"Trial {found.trial} under rubric {found.rubric}. It decides nothing."))
-    fields(sentences.trial_facts(found))
+def show_trial(trial: TrialComparison) -> None:
+    say(safe(f"Trial {trial.trial} under rubric {trial.rubric}. It decides nothing."))
+    fields(sentences.trial_facts(trial))
     say()
-    paragraph(sentences.comparison(found))
-    if found.flips:
-        paragraph(sentences.against_people(found))
+    paragraph(sentences.comparison(trial))
+    if trial.flips:
+        paragraph(sentences.against_people(trial))
         say()
-    rows = ((f.item, f.before, f.after, f.people) for f in found.flips[:FLIPS_SHOWN])
-    table(["item", found.judge or "", "trial", "people"], rows, indent=2)
-    say_more(len(found.flips) - FLIPS_SHOWN)
-    sample = ["--round", found.round] if found.round else []
-    hint("validate", "--rubric", found.rubric, "--trial", found.trial, *sample)
+    rows = ((f.item, f.before, f.after, f.people) for f in trial.flips[:FLIPS_SHOWN])
+    table(["item", trial.judge or "", "trial", "people"], rows, indent=2)
+    say_more(len(trial.flips) - FLIPS_SHOWN)
+    sample = ["--round", trial.round] if trial.round else []
+    hint("validate", "--rubric", trial.rubric, "--trial", trial.trial, *sample)

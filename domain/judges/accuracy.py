@@ -1,6 +1,7 @@
-"""A judge's error rates, and the rate of approval corrected for them. docs/validation.md explains.
+"""A judge's error rates, and its approval rate corrected for them.
 
-Whatever is unknown counts against a figure in its lower bound, and for it in its upper one.
+docs/reference/validation.md gives the method. An unknown verdict counts against a figure in its
+lower bound, and for it in its upper bound.
 """
 
 import math
@@ -15,38 +16,41 @@ from verdict_ledger.domain.judges.events import Interval, Strata, Stratum
 LATER_Z = 2.576
 
 
-class _Part(NamedTuple):
-    """A stratum's size, and the share of it that counts, with that share's bounds."""
+class _StratumShare(NamedTuple):
+    """A stratum's size, and the share of it that people approve, with that share's bounds."""
 
     size: int
     share: float
     low: float
     high: float
-    # The share of it that people were not given.
-    unseen: float
+    # The share of the stratum that people were not given.
+    unlabelled: float
 
 
-def wilson(hits: float, of: int, z: float) -> tuple[float, float]:
-    if not of:
+def wilson(hits: float, total: int, z: float) -> tuple[float, float]:
+    """Wilson's score interval for `hits` out of `total`."""
+    if not total:
         return 0.0, 1.0
-    middle, spread = hits + z * z / 2, z * math.sqrt(hits * (of - hits) / of + z * z / 4)
-    low, high = (middle - spread) / (of + z * z), (middle + spread) / (of + z * z)
-    return low if hits else 0.0, high if hits < of else 1.0
+    middle, spread = hits + z * z / 2, z * math.sqrt(hits * (total - hits) / total + z * z / 4)
+    low, high = (middle - spread) / (total + z * z), (middle + spread) / (total + z * z)
+    return low if hits else 0.0, high if hits < total else 1.0
 
 
-def _part(stratum: Stratum, z: float, *, most: bool) -> _Part:
-    """With `most`, all that people have not decided is taken as approved; otherwise none."""
+def _stratum_share(stratum: Stratum, z: float, *, upper: bool) -> _StratumShare:
+    """For the `upper` bound, undecided items count as approved. For the lower, as rejected."""
     if not stratum.labelled:
-        return _Part(stratum.items, most, most, most, 0)
-    hits, of = stratum.approved + most * stratum.undecided, stratum.labelled
-    return _Part(stratum.items, hits / of, *wilson(hits, of, z), max(0.0, 1 - of / stratum.items))
+        return _StratumShare(stratum.items, upper, upper, upper, 0)
+    hits, total = stratum.approved + upper * stratum.undecided, stratum.labelled
+    return _StratumShare(
+        stratum.items, hits / total, *wilson(hits, total, z), max(0.0, 1 - total / stratum.items)
+    )
 
 
-def _approvals(stratum: Stratum) -> float:
+def _estimated_approvals(stratum: Stratum) -> float:
     return stratum.items * stratum.approved / stratum.decided if stratum.items else 0.0
 
 
-def _is_known(strata: Strata) -> bool:
+def _can_estimate(strata: Strata) -> bool:
     return bool(strata.rated) and all(s.decided or not s.items for s in strata.each[:2])
 
 
@@ -59,24 +63,30 @@ def corrected_rate(strata: Strata, z: float = Z, *, finite: bool = True) -> Inte
     if not (total := sum(stratum.items for stratum in strata.each)):
         return Interval(low=0, high=1)
     bounds = []
-    for most in (False, True):
-        parts = [_part(stratum, z, most=most) for stratum in strata.each]
+    for upper in (False, True):
+        parts = [_stratum_share(stratum, z, upper=upper) for stratum in strata.each]
         sides = [
-            ((p.high if most else p.low) - p.share) * p.size * math.sqrt(p.unseen if finite else 1)
-            for p in parts
+            ((part.high if upper else part.low) - part.share)
+            * part.size
+            * math.sqrt(part.unlabelled if finite else 1)
+            for part in parts
         ]
-        approved = sum(p.size * p.share for p in parts)
+        approved = sum(part.size * part.share for part in parts)
         if not finite:
             # Other items would also fall differently between the strata.
-            sides += [z * math.sqrt(p.size) * (p.share - approved / total) for p in parts]
-        bounds.append(approved + (1 if most else -1) * math.hypot(*sides))
+            sides += [z * math.sqrt(part.size) * (part.share - approved / total) for part in parts]
+        bounds.append(approved + (1 if upper else -1) * math.hypot(*sides))
     known = [stratum for stratum in strata.each if stratum.decided]
-    value = sum(map(_approvals, known)) / sum(s.items for s in known) if _is_known(strata) else None
+    value = (
+        sum(map(_estimated_approvals, known)) / sum(s.items for s in known)
+        if _can_estimate(strata)
+        else None
+    )
     return Interval(value=value, low=max(0.0, bounds[0] / total), high=min(1.0, bounds[1] / total))
 
 
 def difference(group: Strata, against: Strata, z: float = Z) -> Interval:
-    """One group's rate less another's.
+    """One group's rate minus another's.
 
     It has no finite correction. With one, labelling every item would shrink the interval to
     nothing, and the slightest difference between two systems would look certain.
@@ -93,18 +103,24 @@ def difference(group: Strata, against: Strata, z: float = Z) -> Interval:
 
 
 def sensitivity(strata: Strata, z: float = Z, *, whole: bool) -> Interval:
-    """Of what people would approve, the share that the judge does. `whole` is for no sample."""
+    """Of the items that people would approve, the share that the judge approves.
+
+    `whole` says that people rated every item, and not a sample.
+    """
     found, missed, failed = strata.each
     bound = _wilson_low if whole else _mover_low
     value = None
-    if _is_known(strata) and (total := _approvals(found) + _approvals(missed)):
-        value = _approvals(found) / total
-    # The share that is missed has the mirror of this one's bounds.
+    if _can_estimate(strata) and (
+        total := _estimated_approvals(found) + _estimated_approvals(missed)
+    ):
+        value = _estimated_approvals(found) / total
+    # The upper bound is 1 minus the lower bound of the share that the judge missed.
     low, high = bound([found], [missed, failed], z), 1 - bound([missed], [found, failed], z)
     return Interval(value=value, low=low, high=high)
 
 
 def specificity(strata: Strata, z: float = Z, *, whole: bool) -> Interval:
+    """The same as sensitivity, with approvals and rejections swapped."""
     approved, rejected, failed = (
         s.model_copy(update={"approved": s.rejected, "rejected": s.approved}) for s in strata.each
     )
@@ -118,11 +134,11 @@ def _wilson_low(counted: Sequence[Stratum], others: Sequence[Stratum], z: float)
 
 def _mover_low(counted: Sequence[Stratum], others: Sequence[Stratum], z: float) -> float:
     """The share s at which the lower bound of (1 − s)·counted − s·others is 0."""
-    ours = [_part(stratum, z, most=False) for stratum in counted]
-    theirs = [_part(stratum, z, most=True) for stratum in others]
-    a, b = (sum(p.size * p.share for p in parts) for parts in (ours, theirs))
-    down = math.hypot(*(p.size * (p.share - p.low) for p in ours))
-    up = math.hypot(*(p.size * (p.high - p.share) for p in theirs))
+    counted_parts = [_stratum_share(stratum, z, upper=False) for stratum in counted]
+    other_parts = [_stratum_share(stratum, z, upper=True) for stratum in others]
+    a, b = (sum(p.size * p.share for p in parts) for parts in (counted_parts, other_parts))
+    down = math.hypot(*(p.size * (p.share - p.low) for p in counted_parts))
+    up = math.hypot(*(p.size * (p.high - p.share) for p in other_parts))
     if not a:
         return 0.0
     # In the odds t = s / (1 − s) this is a quadratic, of which the smaller root is wanted.

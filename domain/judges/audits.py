@@ -33,7 +33,7 @@ from verdict_ledger.domain.rubrics.scoring import VERDICTS
 
 
 class Sighting(NamedTuple):
-    """One revision of an item in a round, just after an event."""
+    """The state of one revision of a round's item, just after an event."""
 
     item: str
     position: int
@@ -44,12 +44,12 @@ class Sighting(NamedTuple):
     rated_at: Mapping[tuple[str, str], int]
     people: str | None
     votes: int
-    # Whether the event was a withdrawal. That may have left no revision, which then is 0.
+    # Whether the event was a withdrawal. If that left no revision, `revision` is 0.
     withdrawal: bool = False
 
 
-class Entry(NamedTuple):
-    """What a sampled item says of the certified version."""
+class SampledItem(NamedTuple):
+    """The certified version's answer on one sampled item, and the people's verdict."""
 
     revision: int
     # Whether it has the certificate's tags.
@@ -74,6 +74,8 @@ def sighting_of(item: str, position: int, revision: Revision) -> Sighting:
 
 @dataclass
 class Audit:
+    """One random round's evidence so far on one certificate."""
+
     round: str
     drawn_at: int
     judge: str
@@ -83,69 +85,74 @@ class Audit:
     ratings: int
     # For a balanced sample: how many of its frame the judge had approved and rejected.
     frame: tuple[int, int] | None
-    # A frame that was chosen by ids can show errors, but cannot vouch for other items.
+    # Whether it counts as the check that a restored certificate needs. A frame that was chosen by
+    # ids can show errors, but says nothing of other items.
     vouches: bool
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, SampledItem] = field(default_factory=dict)
 
     @cached_property
     def _counts(self) -> Counter[tuple[bool, Answer | None, str]]:
         return Counter((e.chosen, e.answer, e.people) for e in self.entries.values())
 
-    def see(self, seen: Sighting, tracking: Tracking) -> None:
-        old, new = self.entries.get(seen.item), self._entry(seen, tracking)
+    def see(self, sighting: Sighting, tracking: Tracking) -> None:
+        """Count a change to a sampled item, and tell `tracking` if a minimum is now refuted."""
+        old, new = self.entries.get(sighting.item), self._entry(sighting, tracking)
         if new == old:
             return
         if old:
             self._counts[old.chosen, old.answer, old.people] -= 1
         self._counts[new.chosen, new.answer, new.people] += 1
-        self.entries[seen.item] = new
+        self.entries[sighting.item] = new
         if len(self.entries) < self.size or too_little(strata := self._strata()):
             return
         if self.vouches:
-            tracking.see_audit(self.drawn_at, seen.position)
-        if tracking.refutation and tracking.refutation.position < seen.position:
+            tracking.see_audit(self.drawn_at, sighting.position)
+        if tracking.refutation and tracking.refutation.position < sighting.position:
             return
         basis: Basis = "random" if self.frame else "all"
-        for name, found, least in below_minimums(tracking.minimums, strata, basis, LATER_Z):
+        for name, interval, minimum in below_minimums(tracking.minimums, strata, basis, LATER_Z):
             text = (
                 f"People's labels in the random round {self.round} put the judge's {name} at no "
-                f"more than {found.high:.1%}, below the minimum of {100 * least:.10g}%."
+                f"more than {interval.high:.1%}, below the minimum of {100 * minimum:.10g}%."
             )
             rated = [e.rated_at for e in self.entries.values() if e.chosen and e.rated_at]
-            # A sample of later ratings leaves the earlier ones to the certificate's own evidence.
+            # If every sampled rating is later than the certificate, earlier ones stay covered.
             onset = self.certified_at if min(rated) > self.certified_at else FROM_THE_START
-            lapse = Lapse("round", seen.position, onset, text, self.round)
+            lapse = Lapse("round", sighting.position, onset, text, self.round)
             tracking.see_refutation(lapse, max(rated))
 
-    def _entry(self, seen: Sighting, tracking: Tracking) -> Entry:
-        old, version = self.entries.get(seen.item), id_of(tracking.version)
-        people = seen.people if seen.people and seen.votes >= self.ratings else "undecided"
-        answer = verdict_by(seen.verdicts, self.judge, version)
-        if old and seen.withdrawal:
+    def _entry(self, sighting: Sighting, tracking: Tracking) -> SampledItem:
+        old, version = self.entries.get(sighting.item), id_of(tracking.version)
+        people = (
+            sighting.people if sighting.people and sighting.votes >= self.ratings else "undecided"
+        )
+        answer = verdict_by(sighting.verdicts, self.judge, version)
+        if old and sighting.withdrawal:
             kept = old.answer and (old.answer if answer else "failed")
-            return old._replace(revision=seen.revision, answer=kept, people=people)
-        if old and old.revision != seen.revision:
+            return old._replace(revision=sighting.revision, answer=kept, people=people)
+        if old and old.revision != sighting.revision:
             return old
-        # Asking the judge again must not mend a verdict that was drawn for, or that people checked.
+        # Keep the verdict that a balanced sample was drawn on, or that people checked. Otherwise,
+        # asking the judge again would hide its mistakes.
         if old and old.answer in VERDICTS and (self.frame or old.people != "undecided"):
             return old._replace(people=people)
-        return Entry(
-            seen.revision,
-            old.chosen if old else has_tags(seen.tags, tracking.where),
+        return SampledItem(
+            sighting.revision,
+            old.chosen if old else has_tags(sighting.tags, tracking.where),
             answer,
-            seen.rated_at.get((self.judge, version), 0),
+            sighting.rated_at.get((self.judge, version), 0),
             people,
         )
 
     def _strata(self) -> Strata:
         def stratum(answer: Answer, in_frame: int | None) -> Stratum:
             counts = {key: n for key, n in self._counts.items() if key[1] == answer and n}
-            own = {people: n for (chosen, _, people), n in counts.items() if chosen}
-            items = sum(own.values())
+            by_people = {people: n for (chosen, _, people), n in counts.items() if chosen}
+            items = sum(by_people.values())
             if in_frame and items:
                 # The sample shows what share of the frame has the certificate's tags.
                 items = round(in_frame * items / sum(counts.values()))
-            return Stratum(items=items, **own)
+            return Stratum(items=items, **by_people)
 
         approved, rejected = self.frame or (None, None)
         return Strata(
@@ -158,7 +165,7 @@ class Audit:
 def audit_of(
     opened: Record[RoundOpened], judge: str, certified_at: int, tracking: Tracking
 ) -> Audit | None:
-    """None if the round can say nothing of that certificate."""
+    """Start following a new round. None if the round cannot test that certificate."""
     drawn, balance = opened.event, opened.event.balance
     # A frame that was chosen by status was chosen by the very verdicts that are being checked.
     if not tracking.follows_version or tracking.refutation or not drawn.random or drawn.status:

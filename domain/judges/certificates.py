@@ -42,10 +42,10 @@ class Lapse:
 
 @dataclass(frozen=True, slots=True)
 class Absence:
-    """A time in which another version answered in place of the certified one."""
+    """A period in which another version of the judge answered in place of the certified one."""
 
     lapse: Lapse
-    # Where it gave a notice, if it did.
+    # The position at which it gave a notice, if it did.
     noticed_at: int | None = None
     ended_at: int | None = None
 
@@ -65,17 +65,18 @@ class Restoration:
 
 
 def may_lapse(alert: Alert, judge: str) -> bool:
-    """Whether it names the judge, or could come to."""
+    """Whether an alert names the judge as its cause, or could do so as evidence comes in."""
     return (
         alert.open and alert.monitor != "floor" and alert.series != "team" and judge in alert.people
     )
 
 
 def is_about_another_version(alert: Alert, judge: str, absence: Absence | None) -> bool:
-    """`absence` is the certified version's when the alert was raised, if it was away then.
+    """Whether an alert blames the version that replaced the certified one.
 
-    People may check a version's ratings long after it has gone, so an absence is not enough. The
-    alert must also have found the other model or prompt arriving at its onset.
+    `absence` is the certified version's absence when the alert was raised, if any. People may check
+    a version's ratings long after it has gone, so an absence is not enough. The alert must also
+    have found the other model or prompt arriving at its onset.
     """
     changes = (change for change in alert.judge_changes or () if change.rater == judge)
     return any(absence and absence.lapse.position <= change.position for change in changes)
@@ -87,7 +88,7 @@ def lapse_by(alert: Alert, position: int) -> Lapse:
 
 
 def lapse_of(revocation: Record[CertificateRevoked]) -> Lapse:
-    """Its text leaves out the reason, since notices hold nobody's reasons."""
+    """The lapse that a revocation causes. It omits the reason, which must not reach a notice."""
     cause, by = revocation.event.cause, revocation.by
     text = f"{by} revoked it." if cause == "revoked" else f"{by} withdrew labels that it counted."
     return Lapse(cause, revocation.position, FROM_THE_START, text)
@@ -95,9 +96,10 @@ def lapse_of(revocation: Record[CertificateRevoked]) -> Lapse:
 
 @dataclass(frozen=True)
 class Standing:
-    """A certificate at one position."""
+    """A certificate's state at one position in the log."""
 
     record: Record[JudgeCertified]
+    # False for a trial's certificate, until the judge rates with that version.
     begun: bool
     # The lapses that hold whichever version is answering. Each uncovers ratings from its onset.
     lasting: list[Lapse]
@@ -118,6 +120,7 @@ class Standing:
 
     @property
     def lapse(self) -> Lapse | None:
+        """The first lasting lapse, or else the absence."""
         return min(self.lasting, key=lambda lapse: lapse.position, default=self.absence)
 
     @property
@@ -126,7 +129,7 @@ class Standing:
 
     @property
     def onset(self) -> int | None:
-        """An alert that comes after the lapse may show that the trouble began earlier."""
+        """The earliest onset. A later alert may show that the trouble began before the lapse."""
         return min((lapse.onset for lapse in self.lapses), default=None)
 
     @cached_property
@@ -137,12 +140,15 @@ class Standing:
     @property
     def unchecked(self) -> Restoration | None:
         """The restoration that no random round of people's labels has followed yet."""
-        return next((one for one in self.restorations if not one.checked_at), None)
+        return next(
+            (restoration for restoration in self.restorations if not restoration.checked_at), None
+        )
 
     def is_for(self, rubric: str, judge: str) -> bool:
         return (self.record.event.rubric, self.record.event.rater) == (rubric, judge)
 
     def is_of(self, rating: Reliance, tags: Mapping[str, str]) -> bool:
+        """Whether the rating has the certified judge, version and tags, whatever has lapsed."""
         event = self.record.event
         same = (event.rater, self.version) == (rating.judge, rating.version)
         return same and has_tags(tags, event.where)
@@ -151,8 +157,12 @@ class Standing:
         return self.is_of(rating, tags) and rating.position < (self.uncovered_from or math.inf)
 
 
+def certificates_for(standings: Iterable[Standing], rubric: str, judge: str) -> list[Standing]:
+    return [standing for standing in standings if standing.is_for(rubric, judge)]
+
+
 def covering(
     standings: Iterable[Standing], rating: Reliance, tags: Mapping[str, str]
 ) -> Standing | None:
-    """The latest that does."""
+    """The latest certificate that covers the rating, if any."""
     return next((s for s in reversed([*standings]) if s.covers(rating, tags)), None)

@@ -8,7 +8,7 @@ from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.errors import Conflict, Refused
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.judges import versions
-from verdict_ledger.domain.judges.certificates import Standing, may_lapse
+from verdict_ledger.domain.judges.certificates import Standing, certificates_for, may_lapse
 from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Strata, Version
 from verdict_ledger.domain.judges.gates import Gate, NotCertified
 from verdict_ledger.domain.record import Record
@@ -26,8 +26,8 @@ _FROM_BEFORE = (
 
 
 @dataclass(frozen=True, slots=True)
-class Facts:
-    """What the rules need to know of the rest of the ledger."""
+class JudgeHistory:
+    """What the rules for certifying need to know about the rest of the ledger."""
 
     # The rubric as it is now, and all of its alerts.
     rubric: Scorer
@@ -45,19 +45,22 @@ class Facts:
     is_still_moved: Callable[[Standing], bool]
 
 
-def decide(event: JudgeCertified, facts: Facts) -> Standing | None:
-    """Refuse a certificate that the judge's history speaks against, or give the one it repeats."""
-    if repeated := _repeated(event, facts.certificates):
+def decide(event: JudgeCertified, history: JudgeHistory) -> Standing | None:
+    """Refuse a certificate that the judge's history rules out.
+
+    Returns the valid certificate that the event would only repeat, if there is one.
+    """
+    if repeated := _repeated(event, history.certificates):
         return repeated
     # If the judge has yet to rate with this version, as with most trials, its alerts do not apply.
-    if facts.in_force == event.version:
-        _check_in_force(event, facts.rubric, facts.alerts)
-        _check_after_onset(event, facts)
-        _check_after_change(event, facts)
-    if facts.sample:
-        _check_not_lapsed_since(event, facts.sample, facts.certificates)
-    if "moved" in facts.cautions:
-        raise Refused(facts.cautions["moved"] + DRAW_ANEW)
+    if history.in_force == event.version:
+        _check_would_not_lapse(event, history.rubric, history.alerts)
+        _check_after_onset(event, history)
+        _check_after_change(event, history)
+    if history.sample:
+        _check_not_lapsed_since(event, history.sample, history.certificates)
+    if "moved" in history.cautions:
+        raise Refused(history.cautions["moved"] + DRAW_ANEW)
     return None
 
 
@@ -67,7 +70,7 @@ def evidence_id(version: Version, strata: Strata, basis: Basis) -> str:
 
 
 def check_seen(evidence: str, seen: str | None) -> None:
-    """A signer answers for the evidence that they saw, and for no other."""
+    """Refuse if the evidence has changed since the signer read it."""
     if seen not in (None, evidence):
         raise Conflict(
             "The judge's version or the counts have changed since you saw them. Read the figures "
@@ -87,8 +90,10 @@ def check_passes(
     if not strata.rated and "beyond" in cautions:
         causes = [cautions["beyond"]]
     # `decide` refuses for these two obstacles whether or not a minimum was set.
-    later = ("moved", "outdated")
-    causes += [describe(g) for g in gates if g.result != "passed" and g.obstacle not in later]
+    refused_by_decide = ("moved", "outdated")
+    causes += [
+        describe(g) for g in gates if g.result != "passed" and g.obstacle not in refused_by_decide
+    ]
     if not causes and any(rate.value is None for rate in rates):
         causes.append("Too little data: people gave every item the same verdict.")
     if causes:
@@ -119,7 +124,7 @@ def check_not_suspended(judge: str, governance: Governance) -> None:
         )
 
 
-def _check_in_force(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Alert]) -> None:
+def _check_would_not_lapse(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Alert]) -> None:
     """Refuse a certificate that would lapse at once."""
     if not event.trial and versions.is_outdated(event.version, rubric):
         raise Refused(
@@ -133,46 +138,53 @@ def _check_in_force(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Aler
             )
 
 
-def _check_after_onset(event: JudgeCertified, facts: Facts) -> None:
+def _check_after_onset(event: JudgeCertified, history: JudgeHistory) -> None:
     """Verdicts from before a judge changed must not vouch for those that it gave afterwards."""
-    onsets = [alert.onset_position for alert in facts.alerts if alert.shifted_rater == event.rater]
+    onsets = [
+        alert.onset_position for alert in history.alerts if alert.shifted_rater == event.rater
+    ]
     # An alert can stop naming a judge as evidence comes in, but the lapse that it caused remains.
-    for standing in facts.certificates:
+    for standing in history.certificates:
         if standing.is_for(event.rubric, event.rater):
             onsets += [lapse.onset for lapse in standing.lapses if lapse.cause == "alert"]
-    if onsets and facts.has_verdict_before(onset := max(onsets)):
+    if onsets and history.has_verdict_before(onset := max(onsets)):
         raise Refused(
             f"An alert named {event.rater}, with its onset " + at_position(onset) + _FROM_BEFORE
         )
 
 
-def _check_after_change(event: JudgeCertified, facts: Facts) -> None:
-    """A model that changed under its name keeps its version, so the two must be told apart here."""
-    for standing in _of_version(event, facts.certificates):
+def _check_after_change(event: JudgeCertified, history: JudgeHistory) -> None:
+    """Refuse verdicts from before a model changed under its name, which keeps its version."""
+    for standing in _certificates_of_version(event, history.certificates):
         if not standing.retested or standing.retested.event.result != "changed":
             continue
         onset = max(lapse.onset for lapse in standing.lasting if lapse.cause == "share")
-        if facts.is_still_moved(standing) and facts.has_verdict_before(onset):
+        if history.is_still_moved(standing) and history.has_verdict_before(onset):
             raise Refused(
                 f"The retest {standing.retested.event.retest} found that {event.rater} changed, "
                 "from " + position_text(onset) + _FROM_BEFORE
             )
 
 
-def _of_version(event: JudgeCertified, every: Sequence[Standing]) -> list[Standing]:
-    own = (standing for standing in every if standing.is_for(event.rubric, event.rater))
-    return [standing for standing in own if standing.record.event.version == event.version]
+def _certificates_of_version(
+    event: JudgeCertified, certificates: Sequence[Standing]
+) -> list[Standing]:
+    of_judge = certificates_for(certificates, event.rubric, event.rater)
+    return [standing for standing in of_judge if standing.record.event.version == event.version]
 
 
 def _check_not_lapsed_since(
     event: JudgeCertified, drawn: Record[RoundOpened], earlier: Sequence[Standing]
 ) -> None:
     """A sample that was drawn before a lapse shows nothing about the judge since that lapse."""
-    for standing in _of_version(event, earlier):
-        for lapse in [*standing.lasting, *(one.lapse for one in standing.restorations)]:
-            # Other causes say nothing against the sample, nor does a lapse that it caused.
-            doubts = lapse.cause in ("alert", "share", "round") and lapse.round != event.round
-            if doubts and lapse.position > drawn.position:
+    for standing in _certificates_of_version(event, earlier):
+        for lapse in [
+            *standing.lasting,
+            *(restoration.lapse for restoration in standing.restorations),
+        ]:
+            # Other causes do not discredit the sample. Nor does a lapse that the sample caused.
+            discredits = lapse.cause in ("alert", "share", "round") and lapse.round != event.round
+            if discredits and lapse.position > drawn.position:
                 raise Refused(
                     f"The round {drawn.event.round} was drawn before this version's certificate "
                     "lapsed, " + at_position(lapse.position) + f". {lapse.text}" + DRAW_ANEW
@@ -181,7 +193,7 @@ def _check_not_lapsed_since(
 
 def _repeated(event: JudgeCertified, earlier: Sequence[Standing]) -> Standing | None:
     """The valid certificate that says the same, apart from its reason and its count of unjudged."""
-    aside = {name: getattr(event, name) for name in ("reason", "unjudged", "follows_version")}
+    ignored = {name: getattr(event, name) for name in ("reason", "unjudged", "follows_version")}
     # A trial's certificate may wait for its version, so another one answering does not end it.
-    standing = (s for s in earlier if not (s.lasting if event.trial else s.lapses))
-    return next((s for s in standing if s.record.event.model_copy(update=aside) == event), None)
+    unlapsed = (s for s in earlier if not (s.lasting if event.trial else s.lapses))
+    return next((s for s in unlapsed if s.record.event.model_copy(update=ignored) == event), None)

@@ -84,10 +84,11 @@ def gate(
     z: float = Z,
     obstacle: Obstacle | None = None,
 ) -> Gate:
+    """Check a figure against a minimum. If that is unsettled, estimate the labels it needs."""
     if obstacle := "convenience" if basis == "convenience" else obstacle:
         return Gate(figure, minimum, "unsettled", obstacle=obstacle)
-    found = measure(strata, z)
-    if (result := _result(minimum, found, strata)) != "unsettled" or found.value is None:
+    interval = measure(strata, z)
+    if (result := _result(minimum, interval, strata)) != "unsettled" or interval.value is None:
         return Gate(figure, minimum, result)
 
     def settled(labels: int, z: float = LATER_Z) -> bool:
@@ -106,12 +107,16 @@ def gate(
 
 
 def gate_on(
-    figure: str, minimum: float, found: Interval | None, thin: bool, obstacle: Obstacle | None
+    figure: str,
+    minimum: float,
+    interval: Interval | None,
+    too_little_data: bool,
+    obstacle: Obstacle | None,
 ) -> Gate:
-    """A gate on a figure that is already worked out. It is `thin` if it has too little data."""
-    if obstacle or thin or found is None:
+    """A gate on an interval that is already worked out. It gives no count of labels needed."""
+    if obstacle or too_little_data or interval is None:
         return Gate(figure, minimum, "unsettled", obstacle=obstacle)
-    return Gate(figure, minimum, _against(minimum, found))
+    return Gate(figure, minimum, _compare_with_minimum(minimum, interval))
 
 
 def is_audit(strata: Strata, basis: Basis) -> bool:
@@ -126,15 +131,15 @@ def below_minimums(
     minimums: tuple[float | None, float | None], strata: Strata, basis: Basis, z: float
 ) -> Iterator[tuple[str, Interval, float]]:
     """Each figure that later labels put wholly below its minimum: name, interval and minimum."""
-    for measure, least in zip((sensitivity, specificity), minimums, strict=True):
-        if least and (found := measure(strata, z, whole=basis == "all")).high < least:
-            yield measure.__name__, found, least
+    for measure, minimum in zip((sensitivity, specificity), minimums, strict=True):
+        if minimum and (interval := measure(strata, z, whole=basis == "all")).high < minimum:
+            yield measure.__name__, interval, minimum
 
 
-def weighed_like(strata: Strata, evidence: Strata) -> Strata:
-    """The same labels, standing for as many items as the `evidence` had, or for themselves.
+def resized_to(strata: Strata, evidence: Strata) -> Strata:
+    """The same labels, with each stratum as large as in `evidence`, or as its labels need.
 
-    So items that only the judge has rated since move no figure.
+    This keeps items that only the judge has rated since from moving any figure.
     """
     approved, rejected, failed = (
         now.model_copy(update={"items": max(then.items, now.labelled)})
@@ -143,24 +148,31 @@ def weighed_like(strata: Strata, evidence: Strata) -> Strata:
     return Strata(approved=approved, rejected=rejected, failed=failed)
 
 
-def _result(minimum: float, found: Interval, strata: Strata) -> Result:
-    return "unsettled" if too_little(strata) else _against(minimum, found)
+def _result(minimum: float, interval: Interval, strata: Strata) -> Result:
+    return "unsettled" if too_little(strata) else _compare_with_minimum(minimum, interval)
 
 
-def _against(minimum: float, found: Interval) -> Result:
-    # A share of exactly 0.6 can come out a hair to either side of it.
-    if found.low >= minimum - 1e-12:
+def _compare_with_minimum(minimum: float, interval: Interval) -> Result:
+    # Allow for floating-point error in a bound that equals the minimum.
+    if interval.low >= minimum - 1e-12:
         return "passed"
-    return "failed" if found.high < minimum - 1e-12 else "unsettled"
+    return "failed" if interval.high < minimum - 1e-12 else "unsettled"
 
 
 def _grown(strata: Strata, times: float, *, with_frame: bool) -> Strata:
-    """Counts stay fractions here, since rounding would change the rates."""
+    """The strata with `times` as many labels at the same rates, and a larger frame if asked.
+
+    Counts stay fractions here, since rounding would change the rates.
+    """
 
     def grown(s: Stratum) -> Stratum:
-        by = times if with_frame or not s.decided else min(times, s.items / s.decided)
-        counts = {"approved": s.approved * by, "rejected": s.rejected * by, "undecided": 0}
-        size = s.decided * by if with_frame and s.decided else s.items * (by if with_frame else 1)
+        factor = times if with_frame or not s.decided else min(times, s.items / s.decided)
+        counts = {"approved": s.approved * factor, "rejected": s.rejected * factor, "undecided": 0}
+        size = (
+            s.decided * factor
+            if with_frame and s.decided
+            else s.items * (factor if with_frame else 1)
+        )
         return s.model_copy(update=counts | {"items": size})
 
     return strata.model_copy(update={name: grown(stratum) for name, stratum in strata})

@@ -1,4 +1,7 @@
-"""When a retest may undo a lapse by share, which may only mean that the answers improved."""
+"""When a retest may restore a certificate that lapsed because its share of approvals moved.
+
+The move may only mean that the answers changed, and not the judge.
+"""
 
 from collections.abc import Callable, Iterable
 from itertools import count
@@ -21,28 +24,28 @@ from verdict_ledger.domain.rubrics.model import VERDICT
 MOST_BY_OTHERS = 0.1
 
 
-def open_question(standing: Standing) -> Lapse | None:
-    """Its lapse by share, if nothing else stands against it and no retest has had the last word."""
+def lapse_to_retest(standing: Standing) -> Lapse | None:
+    """The lapse by share, if it is the only lapse and no retest has made it final."""
     if not standing.record.event.follows_version or standing.retested:
         return None
     causes = [lapse.cause for lapse in standing.lapses]
     return standing.lapse if causes == ["share"] else None
 
 
-def is_superseded(standing: Standing, every: Iterable[Standing]) -> bool:
-    """Whether a later certificate stands in its place, so that a retest of it would be wasted."""
-    own = standing.record
+def is_superseded(standing: Standing, certificates: Iterable[Standing]) -> bool:
+    """Whether a later certificate replaces this one, so that a retest would be wasted."""
+    certified = standing.record
     return any(
-        later.record.position > own.position
-        and later.is_for(own.event.rubric, own.event.rater)
+        later.record.position > certified.position
+        and later.is_for(certified.event.rubric, certified.event.rater)
         and later.version == standing.version
-        and later.record.event.where in (None, own.event.where)
-        for later in every
+        and later.record.event.where in (None, certified.event.where)
+        for later in certificates
     )
 
 
 def obstacle(standing: Standing, *, asks_its_version: bool) -> str | None:
-    """Why a run cannot put that question to a retest, if it cannot."""
+    """Why a run cannot retest the lapsed certificate, or None if it can."""
     event = standing.record.event
     lapsed = f"The certificate of {event.rater} lapsed when its share of approvals moved"
     if standing.unchecked:
@@ -56,35 +59,40 @@ def obstacle(standing: Standing, *, asks_its_version: bool) -> str | None:
 
 
 def retests_on(standing: Standing, lapse: Lapse, retests: Retests) -> list[Retest]:
-    """Those that could settle it, the best first. One may serve several of a version's lapses."""
+    """The retests that could settle the lapse, best first. One may serve several lapses."""
     certified = standing.record
-    own = [
-        one
-        for one in reversed(retests.values())
-        if one.is_of(certified.event.rater)
-        and (one.event.rubric, one.event.version) == (certified.event.rubric, standing.version)
-        and one.opened.position > certified.position
+    of_version = [
+        retest
+        for retest in reversed(retests.values())
+        if retest.is_of(certified.event.rater)
+        and (retest.event.rubric, retest.event.version)
+        == (certified.event.rubric, standing.version)
+        and retest.opened.position > certified.position
     ]
     # No later retest undoes a finding that the judge changed, whoever opened that one.
-    changed = [one for one in own if one.ended and one.ended.event.result == "changed"]
+    changed = [
+        retest for retest in of_version if retest.ended and retest.ended.event.result == "changed"
+    ]
     return changed + [
-        one
-        for one in own
-        if one.opened.position > lapse.position
-        and (one.event.dimension == VERDICT and one.event.before <= lapse.onset)
-        # To close the retest that `judge` opened is to let the lapse stand.
-        and (one.event.certificate or not one.was_closed)
+        retest
+        for retest in of_version
+        if retest.opened.position > lapse.position
+        and (retest.event.dimension == VERDICT and retest.event.before <= lapse.onset)
+        # If someone closed the retest that `judge` opened, it still counts, and the lapse stays.
+        and (retest.event.certificate or not retest.was_closed)
     ]
 
 
 def is_by_version(standing: Standing, retest: Retest, items: Iterable[Item]) -> bool:
-    """Whether the certified version gave the retest's answers, bar a gateway's odd fallback."""
-    own = id_in_a_trial(standing.record.event.version)
-    firsts = [ratings[0].event for item in items if (ratings := ratings_in(retest, item))]
-    return sum(id_of_rating(event) != own for event in firsts) <= MOST_BY_OTHERS * len(firsts)
+    """Whether the certified version gave the retest's answers, apart from a few fallbacks."""
+    certified_id = id_in_a_trial(standing.record.event.version)
+    first_answers = [ratings[0].event for item in items if (ratings := ratings_in(retest, item))]
+    return sum(
+        id_of_rating(event) != certified_id for event in first_answers
+    ) <= MOST_BY_OTHERS * len(first_answers)
 
 
-def name_for(lapse: Lapse, taken: list[str]) -> str:
+def retest_name_for(lapse: Lapse, taken: list[str]) -> str:
     names = (f"lapse-{lapse.position}" + f"-{number}" * (number > 1) for number in count(1))
     return next(name for name in names if not spelling_among(name, taken))
 
@@ -92,6 +100,7 @@ def name_for(lapse: Lapse, taken: list[str]) -> str:
 def conclusion(
     standing: Standing, tracking: Tracking, retest: str, result: Result
 ) -> CertificateRetested:
+    """The event that records a retest's result, with the new usual share if it restores."""
     event, share = standing.record.event, None
     if result == "unchanged":
         share = Share(approved=tracking.approved, rated=tracking.rated)
@@ -109,7 +118,7 @@ def conclusion(
 
 
 def found_changed(retest: Retest, outcome_of: Callable[[Retest], Outcome]) -> bool:
-    """Whether someone opened it on a judge, whose own model then gave other answers than before."""
+    """Whether a retest that a person opened found that a judge's own model has changed."""
     if retest.event.kind != "judge" or retest.event.certificate or not retest.ended:
         return False
     # Its answers may have been withdrawn since it ended.
@@ -118,12 +127,15 @@ def found_changed(retest: Retest, outcome_of: Callable[[Retest], Outcome]) -> bo
 
 
 def lapse_by_retest(certified: Record[JudgeCertified], changed: Iterable[Retest]) -> Lapse | None:
-    """`changed` are the retests that are `found_changed`."""
+    """The lapse that a person's retest causes. `changed` are those that `found_changed`."""
     event = certified.event
     for retest in changed if event.follows_version else ():
-        is_its = (retest.event.rubric, retest.event.version) == (event.rubric, id_of(event.version))
+        matches = (retest.event.rubric, retest.event.version) == (
+            event.rubric,
+            id_of(event.version),
+        )
         ended = retest.ended
-        if is_its and retest.is_of(event.rater) and ended and ended.position > certified.position:
+        if matches and retest.is_of(event.rater) and ended and ended.position > certified.position:
             text = f"The retest {retest.name} found that the judge has changed."
             return Lapse("retest", ended.position, retest.event.before, text)
     return None

@@ -7,7 +7,7 @@ from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.tags import has_tags
-from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.judges.certificates import Standing, certificates_for
 from verdict_ledger.domain.judges.events import CertificateRevoked, JudgeCertified, RevocationCause
 from verdict_ledger.domain.judges.verdicts import rated_at
 from verdict_ledger.domain.judges.versions import id_in_a_trial, id_of
@@ -16,9 +16,11 @@ from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.text import clean_handle, listed
 
 
-def certificates_of(every: Sequence[Standing], rubric: str, judge: str | None) -> list[Standing]:
-    """All of one judge's. With no name, that is the only judge that the rubric has certified."""
-    events = (standing.record.event for standing in every)
+def certificates_to_revoke(
+    certificates: Sequence[Standing], rubric: str, judge: str | None
+) -> list[Standing]:
+    """All of one judge's certificates. With no name, the rubric must have certified only one."""
+    events = (standing.record.event for standing in certificates)
     judges = list(dict.fromkeys(event.rater for event in events if event.rubric == rubric))
     if not judges:
         raise NotFound(f"No judge has been certified under rubric {rubric!r}.")
@@ -33,13 +35,13 @@ def certificates_of(every: Sequence[Standing], rubric: str, judge: str | None) -
             f"{judge!r} has no certificate under rubric {rubric!r}."
             f"{suggestion(judge or '', judges)} Its certified judges: {listed(judges)}."
         )
-    return [standing for standing in every if standing.is_for(rubric, spelt)]
+    return certificates_for(certificates, rubric, spelt)
 
 
 def revocations(
     standings: Sequence[Standing], cause: RevocationCause, reason: str
 ) -> list[CertificateRevoked]:
-    """A certificate that has lapsed is revoked too, since it still covers earlier ratings."""
+    """The events that revoke them. A lapsed one needs one too, as it covers earlier ratings."""
     return [
         CertificateRevoked(
             rubric=standing.record.event.rubric,
@@ -73,12 +75,12 @@ def counted_by(
     if not (revision := next(reversed(drawn or then.revisions), None)):
         return False
     name, trial = event.trial or event.rater, bool(event.trial)
-    own = id_in_a_trial(event.version) if trial else id_of(event.version)
-    if not (judged_at := rated_at(revision, name, own, trial=trial)):
+    version_id = id_in_a_trial(event.version) if trial else id_of(event.version)
+    if not (judged_at := rated_at(revision, name, version_id, trial=trial)):
         return False
     people = [rater for rater in revision.raters.values() if rater.kind == "human"]
     labels = [rating.position for person in people for rating in person.ratings]
-    # Later revisions may have brought other tags, but a round keeps to its own.
+    # Tags are checked only on the latest revision. An earlier one counts because a round drew it.
     if not labels or not (has_tags(revision.tags, event.where) or revision is not then.latest):
         return False
     verdicts = [person.independent.verdict for person in people]

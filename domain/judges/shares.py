@@ -13,6 +13,7 @@ LEAST_FOR_A_SHARE = 50
 
 
 def has_moved(approved: int, rated: int, approved_since: int, rated_since: int) -> bool:
+    """Whether the share has moved too far to be luck, and far enough to matter."""
     before, pooled = approved / rated, (approved + approved_since) / (rated + rated_since)
     move = abs(approved_since / rated_since - before)
     error = math.sqrt(pooled * (1 - pooled) * (1 / rated + 1 / rated_since))
@@ -25,17 +26,18 @@ def shows_a_move(approved: int, rated: int, verdicts: Collection[bool]) -> bool:
 
 @dataclass(slots=True)
 class Move:
-    """The ratings that lapsed a certificate, kept in case they turn out to be of a wrong file."""
+    """The ratings that lapsed a certificate, kept so that withdrawing them can end the lapse."""
 
     # The usual share until then.
     approved: int
     rated: int
     # Whether each is an approval, by position. A withdrawal removes it.
     verdicts: dict[int, bool]
+    # Whether any of them has been withdrawn.
     is_reduced: bool = False
 
     def is_undone(self, latest: Collection[bool]) -> bool:
-        """Whether withdrawals have left no sign of it, in its own verdicts or in the latest."""
+        """Whether, after withdrawals, neither its own verdicts nor the latest show a move."""
         return self.is_reduced and not any(
             shows_a_move(self.approved, self.rated, verdicts)
             for verdicts in (self.verdicts.values(), latest)

@@ -17,8 +17,9 @@ from verdict_ledger.domain.judges.versions import differences
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.text import listed
 
-BLOCK, BLOCKS = 200, 5
-# Another version that answers this many ratings in a row is no passing fallback.
+# The share of approvals is checked after each block: on that block, and on all that are kept.
+BLOCK_SIZE, BLOCKS_KEPT = 200, 5
+# An absence that lasts this many ratings always gives a notice.
 LONG_ABSENCE = 20
 
 
@@ -32,14 +33,14 @@ class Block(NamedTuple):
 
 @dataclass(slots=True)
 class Tracking:
-    """A certificate's course since it was recorded."""
+    """What has happened to a certificate since it was recorded. This is stored as JSON."""
 
     version: Version
     where: Scope | None
     # The usual share of approvals: at first its frame's, and later the one that a retest accepted.
     rated: int
     approved: int
-    # When its version came into force. None for a trial's that has yet to.
+    # The position at which its version came into force. None while a trial's version has not.
     begun: int | None
     blocks: list[Block] = field(default_factory=list)
     lapse: Lapse | None = None
@@ -48,14 +49,15 @@ class Tracking:
     minimums: tuple[float | None, float | None] = (None, None)
     absence: Absence | None = None
     # How many ratings the present absence has lasted, or else how many have come since the last.
-    streak: int = BLOCK
+    streak: int = BLOCK_SIZE
     # Whether each of the version's latest verdicts is an approval, by position.
     recent: dict[int, bool] = field(default_factory=dict)
     # What caused its last two lapses by share.
     moves: list[Move] = field(default_factory=list)
-    # The lapses by share that withdrawals ended, by the position of that.
+    # The lapses by share that withdrawals ended, by the withdrawal's position.
     undone: dict[int, Lapse] = field(default_factory=dict)
     restorations: list[Restoration] = field(default_factory=list)
+    # The lapse that a later random round caused.
     refutation: Lapse | None = None
     # The position of the latest rating in the sample that refuted it.
     refuted_up_to: int = 0
@@ -66,7 +68,7 @@ class Tracking:
         return bool(self.lapse) and not self.follows_version
 
     def see_version(self, version: Version, position: int) -> Absence | None:
-        """Gives the absence that this ends, if it ends one."""
+        """Note the version that is answering. Returns the absence that this ends, if any."""
         if self.is_over:
             return None
         if not (changes := differences(self.version, version)):
@@ -78,7 +80,7 @@ class Tracking:
             lapse = Lapse("version", position, position, text)
             if self.follows_version:
                 # A gateway that falls back now and then must not give a notice each time.
-                self.absence = Absence(lapse, position if self.streak >= BLOCK else None)
+                self.absence = Absence(lapse, position if self.streak >= BLOCK_SIZE else None)
                 self.streak = 0
             else:
                 self.lapse = lapse
@@ -87,27 +89,27 @@ class Tracking:
     def see_verdict(self, approved: bool, tags: Mapping[str, str], position: int) -> None:
         if self.is_over or not self.begun:
             return
-        self.streak = min(self.streak + 1, BLOCK)
+        self.streak = min(self.streak + 1, BLOCK_SIZE)
         if self.absence and self.streak == LONG_ABSENCE and not self.absence.noticed_at:
             self.absence = replace(self.absence, noticed_at=position)
         if self.absence or not has_tags(tags, self.where):
             return
         if self.follows_version:
             self.recent[position] = approved
-            if len(self.recent) > BLOCK * BLOCKS:
+            if len(self.recent) > BLOCK_SIZE * BLOCKS_KEPT:
                 del self.recent[next(iter(self.recent))]
         if not self.lapse:
             self._count(approved, position)
 
     def see_withdrawal(self, rated_at: int, position: int) -> None:
-        """A rating no longer counts, so neither does a move of the share that rested on it."""
+        """Forget a withdrawn rating, and end a lapse by share that no longer has any support."""
         if counted := self.recent.pop(rated_at, None) is not None:
             self.blocks = []
         for move in self.moves:
             if move.verdicts.pop(rated_at, None) is not None:
                 counted = move.is_reduced = True
         for place, move in enumerate(self.moves if counted else ()):
-            if move.is_undone(self._last):
+            if move.is_undone(self._latest_verdicts):
                 self.undone |= {position: self.lapse} if self.lapse else {}
                 self.approved, self.rated = move.approved, move.rated
                 self.blocks, self.lapse, self.moves = [], None, self.moves[:place]
@@ -120,50 +122,61 @@ class Tracking:
             self.blocks, self.lapse, self.recent = [], None, {}
 
     def see_audit(self, drawn_at: int, position: int) -> None:
-        """People have labelled enough of a random round, as of that position."""
-        for place, one in enumerate(self.restorations):
-            since = one.lapse.position < drawn_at and one.position < position
-            if since and position < (one.checked_at or math.inf):
-                self.restorations[place] = replace(one, checked_at=position)
+        """Count restorations as checked, now that people have labelled enough of a round."""
+        for place, restoration in enumerate(self.restorations):
+            since = restoration.lapse.position < drawn_at and restoration.position < position
+            if since and position < (restoration.checked_at or math.inf):
+                self.restorations[place] = replace(restoration, checked_at=position)
 
     def see_refutation(self, lapse: Lapse, last_rated: int) -> None:
         if not self.refutation or lapse.position < self.refutation.position:
             self.refutation, self.refuted_up_to = lapse, last_rated
 
-    def refutation_beside(self, others: Iterable[Lapse | None]) -> Lapse | None:
-        """Errors in ratings that had already lost their cover say nothing of earlier ones."""
-        if not (own := self.refutation):
+    def refutation_given(self, others: Iterable[Lapse | None]) -> Lapse | None:
+        """The lapse by a round, with its onset moved up to that of an earlier lapse.
+
+        If the sample holds ratings that had already lost their cover, all of its errors may be
+        theirs. It then says nothing of the ratings before them.
+        """
+        if not (refutation := self.refutation):
             return None
-        earlier = (lapse.onset for lapse in others if lapse and lapse.position < own.position)
-        known = min((onset for onset in earlier if onset <= self.refuted_up_to), default=own.onset)
-        return replace(own, onset=max(own.onset, known))
+        earlier = (
+            lapse.onset for lapse in others if lapse and lapse.position < refutation.position
+        )
+        earliest = min(
+            (onset for onset in earlier if onset <= self.refuted_up_to), default=refutation.onset
+        )
+        return replace(refutation, onset=max(refutation.onset, earliest))
 
     @property
     def verdicts(self) -> str:
+        """The recent verdicts in order, as 1 for an approval and 0 for a rejection."""
         return "".join("01"[approved] for approved in self.recent.values())
 
     @property
-    def _last(self) -> list[bool]:
-        return [*self.recent.values()][-BLOCK:]
+    def _latest_verdicts(self) -> list[bool]:
+        return [*self.recent.values()][-BLOCK_SIZE:]
 
     @property
     def is_still_moved(self) -> bool:
         """Whether the version's last 200 verdicts are as far from usual as a lapse needs."""
-        return shows_a_move(self.approved, self.rated, self._last)
+        return shows_a_move(self.approved, self.rated, self._latest_verdicts)
 
     def _count(self, approved: bool, position: int) -> None:
-        if not self.blocks or self.blocks[-1].ratings == BLOCK:
-            self.blocks = [*self.blocks[1 - BLOCKS :], Block(position, 0, 0)]
+        if not self.blocks or self.blocks[-1].ratings == BLOCK_SIZE:
+            self.blocks = [*self.blocks[1 - BLOCKS_KEPT :], Block(position, 0, 0)]
         start, ratings, so_far = self.blocks[-1]
         self.blocks[-1] = Block(start, ratings + 1, so_far + approved)
-        if ratings + 1 == BLOCK:
-            self.lapse = self._moved(1, position) or self._moved(BLOCKS, position)
+        if ratings + 1 == BLOCK_SIZE:
+            self.lapse = self._moved(1, position) or self._moved(BLOCKS_KEPT, position)
             if self.lapse and self.follows_version:
-                since = {at: one for at, one in self.recent.items() if at >= self.lapse.onset}
+                since = {
+                    at: verdict for at, verdict in self.recent.items() if at >= self.lapse.onset
+                }
                 self.moves = [*self.moves[-1:], Move(self.approved, self.rated, since)]
 
     def _moved(self, blocks: int, position: int) -> Lapse | None:
-        last, count = self.blocks[-blocks:], blocks * BLOCK
+        last, count = self.blocks[-blocks:], blocks * BLOCK_SIZE
         approved = sum(block.approved for block in last)
         if len(last) < blocks or not has_moved(self.approved, self.rated, approved, count):
             return None

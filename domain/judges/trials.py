@@ -31,8 +31,10 @@ def trial_named(trials: Trials, name: str, rubric: str | None = None) -> Record[
             f"There is no trial {name!r}.{suggestion(name, trials)} {known}"
             + remedy("For a retest, see ", Job("retest show"), ".")
         )
-    if rubric not in (None, own := trials[spelt].event.definition.name):
-        raise Refused(f"The trial {spelt!r} does not fit: it is of rubric {own}, not {rubric}.")
+    if rubric not in (None, its_rubric := trials[spelt].event.definition.name):
+        raise Refused(
+            f"The trial {spelt!r} does not fit: it is of rubric {its_rubric}, not {rubric}."
+        )
     return trials[spelt]
 
 
@@ -45,21 +47,22 @@ def check_decides(rubric: Rubric) -> None:
 
 
 def resumed(trials: Trials, wanted: TrialOpened) -> TrialOpened:
-    """The trial of that name, if it is the same trial. One that is new is given back."""
+    """The existing trial of that name, or `wanted` if there is none. A different one is refused."""
     if not (spelt := spelling_among(wanted.trial, trials)):
         check_decides(wanted.definition)
         return wanted
     known = trials[spelt].event
     same_rubric = known.definition.name == wanted.definition.name
     # Ratings that were made elsewhere say nothing of their settings or their rubric's words.
-    asked = wanted.settings is not None
+    asked_by_ledger = wanted.settings is not None
     for what, same in {
         f"rubric {known.definition.name}": same_rubric,
         f"the judge {known.rater}": handle_key(known.rater) == handle_key(wanted.rater),
         f"the model {known.model or 'unnamed'}": known.model == wanted.model,
         f"the prompt {known.prompt_id or 'unnamed'}": known.prompt_id == wanted.prompt_id,
-        "other settings": not asked or wanted.settings in (known.settings, known.asked),
-        "another version of the rubric": not asked or known.definition == wanted.definition,
+        "other settings": not asked_by_ledger or wanted.settings in (known.settings, known.asked),
+        "another version of the rubric": not asked_by_ledger
+        or known.definition == wanted.definition,
     }.items():
         if not same:
             raise Conflict(
@@ -70,6 +73,7 @@ def resumed(trials: Trials, wanted: TrialOpened) -> TrialOpened:
 
 
 def try_on(item: Item, command: Rate | RecordFailure, trial: TrialOpened) -> TrialEvent | None:
+    """The event that records a trial's rating or failure. None if it was imported before."""
     if not item.revisions:
         raise NotFound(f"There is no item {item.id!r}, and a trial adds none. Add it first.")
     if isinstance(command.revision, Content) and item.latest.content is None:
@@ -96,11 +100,11 @@ def trial_event(
         if command.round is not None:
             round_of(item, command.round)
         event = with_remarks(_scored(kinds[0], revision, command, trial, scorer), command)
-    same = ("trial", "run", "scores", "failure")
-    held = imported_before(
-        item, command, type(event), lambda e: _only(e, same) == _only(event, same)
+    compared = ("trial", "run", "scores", "failure")
+    is_duplicate = imported_before(
+        item, command, type(event), lambda e: _only(e, compared) == _only(event, compared)
     )
-    return None if held else event
+    return None if is_duplicate else event
 
 
 def _only(event: TrialEvent, names: Collection[str]) -> dict[str, Any]:
@@ -124,18 +128,18 @@ def _scored(
 
 
 def check_fits(trial: TrialOpened, candidate: Scorer) -> None:
-    """Whether a trial's scores could have been given under a rubric."""
-    own = scorer_of(trial.definition).scales
+    """Refuse a trial whose scores could not have been given under the candidate rubric."""
+    trial_scales = scorer_of(trial.definition).scales
     for name, scale in candidate.scales.items():
-        if name not in own or not scale.takes_over(own[name], widening=True):
-            how = f"has {name} on another scale" if name in own else f"did not rate {name}"
+        if name not in trial_scales or not scale.takes_over(trial_scales[name], widening=True):
+            how = f"has {name} on another scale" if name in trial_scales else f"did not rate {name}"
             raise Refused(f"The trial {trial.trial!r} does not fit this rubric: it {how}.")
 
 
 def in_place_of(
     judge: str, revision: Revision, trial: TrialOpened, version: int
 ) -> JudgeRuled | None:
-    """The rating that the judge would give again under that version, if the trial shows it."""
+    """The trial's rating, as if the judge had given it under that version of the rubric."""
     record, scorer = revision.trials.get(trial.trial), revision.versions[version - 1]
     if judge not in revision.raters or not record or not isinstance(record.event, TrialRated):
         return None

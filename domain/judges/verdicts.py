@@ -1,4 +1,4 @@
-"""What each version of a judge made of a revision, and what its people did."""
+"""Each judge version's verdict on a revision, and the people's verdict."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, cast
@@ -31,6 +31,8 @@ class JudgeVerdict(NamedTuple):
 
 
 class Reliance(NamedTuple):
+    """A judge's rating that a decision may rest on, as a certificate needs to know it."""
+
     judge: str
     version: str
     position: int
@@ -55,6 +57,7 @@ def judge_verdicts(revision: Revision) -> list[JudgeVerdict]:
 
 
 def version_behind(revision: Revision, rating: Record[Rating]) -> str:
+    """The id of the judge's version that gave a rating."""
     wording = versions.wording_of(revision.versions[rating.event.rubric_version - 1])
     event = cast(JudgeRuled, rating.event)
     return versions.id_of_rating(event, wording, versions.rule_of(revision.scorer))
@@ -71,16 +74,19 @@ def version_in_force(revision: Revision, judge: str) -> Version:
 
 
 def by_version(revision: Revision, judge: Rater) -> Iterator[JudgeVerdict]:
+    """One verdict for each version of the judge that rated the revision, the latest last."""
     groups: dict[str, list[Record[Rating]]] = {}
     for rating in judge.ratings:
         version = version_behind(revision, rating)
         groups[version] = groups.pop(version, [])
         groups[version].append(rating)
     for version, ratings in groups.items():
-        whole = judge.current if len(groups) == 1 else revision.merged(ratings, revision.scorer)
+        assessment = (
+            judge.current if len(groups) == 1 else revision.merged(ratings, revision.scorer)
+        )
         # A plan that has no answer yet has no verdict either, and that is not the judge's fault.
-        if whole.verdict or judge.name not in finished_raters(revision) or len(groups) > 1:
-            yield JudgeVerdict(judge.name, False, version, whole.verdict or "failed")
+        if assessment.verdict or judge.name not in finished_raters(revision) or len(groups) > 1:
+            yield JudgeVerdict(judge.name, False, version, assessment.verdict or "failed")
     if judge.legacy:
         yield JudgeVerdict(judge.name, False, LEGACY, judge.legacy.event.verdict)
 
@@ -90,19 +96,24 @@ def rated_at(revision: Revision, name: str, version: str, *, trial: bool) -> int
     if trial:
         return revision.trials[name].position if name in revision.trials else None
     ratings = revision.raters[name].ratings if name in revision.raters else []
-    own = (rating.position for rating in ratings if version_behind(revision, rating) == version)
-    return max(own, default=None)
+    positions = (
+        rating.position for rating in ratings if version_behind(revision, rating) == version
+    )
+    return max(positions, default=None)
 
 
 def verdict_by(
     verdicts: Iterable[JudgeVerdict], name: str, version: str, *, trial: bool = False
 ) -> Answer | None:
-    """None if that version was never asked."""
-    own = [one for one in verdicts if one.name == name and one.trial == trial]
-    for one in own:
-        if one.version == version:
-            return one.answer
-    failed = any(one.answer == "failed" and versions.failed_as(one.version, version) for one in own)
+    """One version's answer, or None if that version was never asked."""
+    named = [verdict for verdict in verdicts if verdict.name == name and verdict.trial == trial]
+    for verdict in named:
+        if verdict.version == version:
+            return verdict.answer
+    failed = any(
+        verdict.answer == "failed" and versions.failed_as(verdict.version, version)
+        for verdict in named
+    )
     return "failed" if failed else None
 
 
@@ -110,8 +121,10 @@ def latest_by(
     verdicts: Iterable[JudgeVerdict], name: str | None, *, trial: bool = False
 ) -> Verdict | None:
     """A judge's or a trial's last verdict, whichever version gave it."""
-    own = [one.answer for one in verdicts if (one.name, one.trial) == (name, trial)]
-    return next((answer for answer in reversed(own) if answer != "failed"), None)
+    answers = [
+        verdict.answer for verdict in verdicts if (verdict.name, verdict.trial) == (name, trial)
+    ]
+    return next((answer for answer in reversed(answers) if answer != "failed"), None)
 
 
 def peoples_verdict(revision: Revision) -> tuple[PeoplesVerdict | None, int]:
@@ -140,8 +153,8 @@ def relies_on(revision: Revision) -> list[Reliance]:
 
 
 def reliance_on(revision: Revision, judge: Rater) -> Reliance:
-    """A rating whose scores come from several versions has none, so no certificate covers it."""
+    """The judge's rating. If its scores come from several versions, no certificate covers it."""
     latest = {name: rating for rating in judge.in_effect for name in rating.event.scores}
-    behind = {version_behind(revision, rating) for rating in latest.values()}
-    version = behind.pop() if len(behind) == 1 and not judge.legacy else LEGACY
+    version_ids = {version_behind(revision, rating) for rating in latest.values()}
+    version = version_ids.pop() if len(version_ids) == 1 and not judge.legacy else LEGACY
     return Reliance(judge.name, version, judge.position)

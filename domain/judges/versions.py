@@ -19,7 +19,7 @@ from verdict_ledger.domain.items.events import (
 from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
-Ruling = JudgeRuled | TrialRated
+JudgeRating = JudgeRuled | TrialRated
 # In the id of a failed call, for a part that its record does not give.
 _UNKNOWN = "*"
 # The fields of a dimension that a judge is shown.
@@ -35,7 +35,8 @@ _CHANGES = {
 }
 
 
-def version_of(event: Ruling, given_under: Scorer) -> Version:
+def version_of(event: JudgeRating, given_under: Scorer) -> Version:
+    # A reply's `system_fingerprint` changes often, so it is no part of the version.
     call = event.provenance
     return Version(
         model=event.model,
@@ -53,12 +54,12 @@ def id_of(version: Version) -> str:
 
 
 def id_in_a_trial(version: Version) -> str:
-    """A trial or a retest has only one rubric, so its ids have no digests of that."""
+    """The id without the rubric's digests, since a trial or a retest has only one rubric."""
     return id_of(version.model_copy(update={"wording": "", "rule": ""}))
 
 
-def id_of_rating(event: Ruling, wording: str = "", rule: str = "") -> str:
-    """The same as `id_of(version_of(...))`, but quick. A trial has only one wording and rule."""
+def id_of_rating(event: JudgeRating, wording: str = "", rule: str = "") -> str:
+    """The same as `id_of(version_of(...))`, but quicker. A trial gives no wording or rule."""
     call = event.provenance
     asked = _call_id(settings_of(call), call.prompt_id) if call else ""
     return _joined(event.model, asked, _served(event), wording, rule)
@@ -76,10 +77,10 @@ def failed_as(failure: str, version: str) -> bool:
     A failed call may not name its model. It then counts, so that the error rates are not flattered.
     """
     parts = zip(failure.split("."), version.split("."), strict=False)
-    return all(recorded in (_UNKNOWN, own) for recorded, own in parts)
+    return all(recorded in (_UNKNOWN, part) for recorded, part in parts)
 
 
-def other_prompt(event: Ruling, version: str) -> str | None:
+def other_prompt(event: JudgeRating, version: str) -> str | None:
     """The prompt that a pipeline's own judge named, if the version with that id had another."""
     call, known = event.provenance, version.split(".")[1:2]
     if not (call and not call.endpoint and call.prompt_id and any(known)):
@@ -92,6 +93,7 @@ def is_outdated(version: Version, in_force: Scorer) -> bool:
 
 
 def differences(old: Version, new: Version) -> list[str]:
+    """What changed between two versions, as phrases for a sentence."""
     changed = [name for name in _CHANGES if getattr(old, name) != getattr(new, name)]
     if "model" in changed:
         models = f"model, from {old.model or 'none named'} to {new.model or 'none named'}"
@@ -120,7 +122,7 @@ def rule_of(scorer: Scorer) -> str:
 
 
 def _as_numbers(values: dict[str, Any]) -> dict[str, Any]:
-    """0 and 0.0 are one setting, and one threshold."""
+    """Turn integers into floats, so that 0 and 0.0 give the same digest."""
     return {
         name: float(v) if type(v) is int and abs(v) < 2**53 else v for name, v in values.items()
     }
@@ -136,7 +138,7 @@ def settings_of(call: Provenance) -> dict[str, Any]:
     return {name: value for name, value in call.settings.items() if name != "response_format"}
 
 
-def _served(event: Ruling) -> str | None:
+def _served(event: JudgeRating) -> str | None:
     call = event.provenance
     return call.exchanges[-1].served_model if call and call.exchanges else None
 

@@ -1,6 +1,6 @@
 """The difference between two systems' shares of approvals, paired by input.
 
-Whatever is unknown counts against the new system in the lower bound, and for it in the upper one.
+An unknown verdict counts against the new system in the lower bound, and for it in the upper.
 """
 
 import math
@@ -16,12 +16,12 @@ from verdict_ledger.domain.judges.events import Interval
 
 
 class Mark(NamedTuple):
-    """What is known of one answer."""
+    """One answer's verdict, and its place in a random sample."""
 
     input: str
     # None if it has no verdict, or if nobody was asked for one.
     approved: bool | None
-    # The part of a random sample's frame that it is in. Outside one, it stands only for itself.
+    # Its stratum in a random sample's frame, or None if it is in no frame.
     stratum: Hashable = None
     drawn: bool = False
 
@@ -39,7 +39,7 @@ class Rates:
 
 
 def paired(old: Sequence[Mark], new: Sequence[Mark]) -> Rates:
-    """Both have the same inputs. The values leave out an input that has no verdict on one side."""
+    """Compare two lists on the same inputs. The values omit an input with a verdict missing."""
     before, after = shares(old, None)[0], shares(new, None)[0]
     low, high = _bounds(old, new, unknown=False)[0], _bounds(old, new, unknown=True)[1]
     bounds = {"low": max(-1.0, min(low, high)), "high": min(1.0, max(low, high))}
@@ -60,19 +60,19 @@ def rate_of(marks: Sequence[Mark]) -> Interval:
     )
 
 
-def without_knowing(marks: Sequence[Mark], inputs: Collection[str]) -> list[Mark]:
-    """The same marks, with no verdict on these inputs, whether or not they had them."""
+def with_unknown_verdicts(marks: Sequence[Mark], inputs: Collection[str]) -> list[Mark]:
+    """The same marks, with each of these inputs present but without a verdict."""
     return [*(m for m in marks if m.input not in inputs), *(Mark(name, None) for name in inputs)]
 
 
 def _bounds(old: Sequence[Mark], new: Sequence[Mark], *, unknown: bool) -> tuple[float, float]:
     """Bonett and Price's interval. `unknown` is what the new system's unknowns are taken as."""
-    (before, old_doubt), (after, new_doubt) = shares(old, not unknown), shares(new, unknown)
+    (before, old_variance), (after, new_variance) = shares(old, not unknown), shares(new, unknown)
     d, size = [after[name] - before[name] for name in before], len(before) + 2
     centre = math.fsum(d) / size
     variance = ((math.fsum(x * x for x in d) + 2) / size - centre * centre) / size
-    reach = Z * math.sqrt(variance + old_doubt + new_doubt)
-    return centre - reach, centre + reach
+    margin = Z * math.sqrt(variance + old_variance + new_variance)
+    return centre - margin, centre + margin
 
 
 def shares(marks: Sequence[Mark], unknown: bool | None) -> tuple[dict[str, float], float]:
@@ -88,11 +88,11 @@ def shares(marks: Sequence[Mark], unknown: bool | None) -> tuple[dict[str, float
             strata[mark.stratum].append((mark.input, approved if mark.drawn else None))
         elif approved is not None:
             counts[mark.input].append(approved)
-    doubt = 0.0
+    variance = 0.0
     for members in strata.values():
         labels = [label for _, label in members if label is not None]
-        size, n, usual = len(members), len(labels), fmean(labels) if labels else 0.5
-        doubt += (size / len(marks)) ** 2 * (1 - n / size) / (n + 2) ** 2
+        size, n, share = len(members), len(labels), fmean(labels) if labels else 0.5
+        variance += (size / len(marks)) ** 2 * (1 - n / size) / (n + 2) ** 2
         for name, label in members:
-            counts[name].append(usual if label is None else usual + size / n * (label - usual))
-    return {name: fmean(own) for name, own in counts.items()}, doubt
+            counts[name].append(share if label is None else share + size / n * (label - share))
+    return {name: fmean(values) for name, values in counts.items()}, variance

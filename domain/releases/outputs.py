@@ -11,7 +11,7 @@ from verdict_ledger.domain.items.spacing import spaced_alike
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.systems import INPUT
 from verdict_ledger.domain.items.tags import value_of
-from verdict_ledger.domain.judges.second_thoughts import doubts
+from verdict_ledger.domain.judges.since_checked import doubts
 from verdict_ledger.domain.judges.verdicts import (
     PeoplesVerdict,
     Reliance,
@@ -30,7 +30,7 @@ from verdict_ledger.domain.rubrics.scoring import VERDICTS
 Samples = Mapping[str, Redraw]
 
 
-class Place(NamedTuple):
+class SamplePlace(NamedTuple):
     """Where an item is in a random round's frame."""
 
     stratum: str
@@ -41,6 +41,8 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Output:
+    """One of a system's answers, with the judge's verdict and the people's."""
+
     item: str
     input: str | None
     tags: Mapping[str, str]
@@ -55,7 +57,7 @@ class Output:
     doubts: Sequence[str]
     rounds: Sequence[str]
     # By the name of each sample whose frame holds it.
-    places: Mapping[str, Place]
+    places: Mapping[str, SamplePlace]
 
 
 def output_of(item: Item, judge: str | None, samples: Samples) -> Output:
@@ -84,23 +86,26 @@ def output_of(item: Item, judge: str | None, samples: Samples) -> Output:
     )
 
 
-def _place(item: Item, judge: str | None, sample: Redraw, label: Verdict | None) -> Place | None:
+def _place(
+    item: Item, judge: str | None, sample: Redraw, label: Verdict | None
+) -> SamplePlace | None:
     opened = sample.opened
     if not sample.see(item):
         return None
     then, now = as_it_was(item, opened.position).latest.content, item.latest.content
     drawn = any(opened.event.round in revision.rounds for revision in item.revisions)
     if then and not (now and alike(then, now)):
-        # If mended mistakes left the sample, those that were not drawn would seem to be mended too.
+        # The text changed after the draw. A drawn item stays in the sample with no label. If it
+        # left, mending the sampled mistakes would flatter all the items that were not drawn.
         if not drawn:
             return None
         label = None
     stratum = sample.frame[item.id] or _first_verdict(item, judge, opened) or "unjudged"
-    return Place(stratum, drawn, label)
+    return SamplePlace(stratum, drawn, label)
 
 
 def _first_verdict(item: Item, judge: str | None, opened: Record[RoundOpened]) -> Verdict | None:
-    """As at the draw, or else its first. A later one may have been changed to suit the label."""
+    """The judge's verdict at the draw, or else its first. A later one may copy the label."""
     rater = item.latest.raters.get(judge or "")
     given = [rating.position for rating in rater.ratings] if rater else []
     for position in [opened.position, *(at for at in given if at > opened.position)]:
@@ -114,26 +119,30 @@ def _approves(verdict: str | None) -> bool | None:
 
 
 def by_the_judge(outputs: Sequence[Output]) -> list[Mark]:
-    return [Mark(one.input or one.item, _approves(one.verdict)) for one in outputs]
+    return [Mark(output.input or output.item, _approves(output.verdict)) for output in outputs]
 
 
 def is_all_labelled(outputs: Sequence[Output]) -> bool:
     """People need not have rated an item on which the judge failed, which then stays unknown."""
-    return any(one.people for one in outputs) and all(one.people or one.failed for one in outputs)
+    return any(output.people for output in outputs) and all(
+        output.people or output.failed for output in outputs
+    )
 
 
 def by_people(outputs: Sequence[Output], sample: str | None) -> list[Mark]:
-    """A label outside the sample may have been chosen for being an error, so it stands alone."""
+    """People's labels. One outside the sample is not weighted, as it may be a chosen error."""
     return [
-        Mark(one.input or "", _approves(place.label), place.stratum, place.drawn)
-        if (place := one.places.get(sample or ""))
-        else Mark(one.input or "", _approves(one.people))
-        for one in outputs
+        Mark(output.input or "", _approves(place.label), place.stratum, place.drawn)
+        if (place := output.places.get(sample or ""))
+        else Mark(output.input or "", _approves(output.people))
+        for output in outputs
     ]
 
 
 def best_sample(outputs: Sequence[Output], samples: Samples) -> str | None:
-    """The one whose frame holds most of them, and of those the latest. No label has a say in it."""
-    held = {name: sum(name in one.places for one in outputs) for name in samples}
-    usable = [name for name in samples if held[name]]
-    return max(usable, key=lambda name: (held[name], samples[name].opened.position), default=None)
+    """The sample whose frame holds the most outputs, or the latest of those. Labels are ignored."""
+    in_frame = {name: sum(name in output.places for output in outputs) for name in samples}
+    usable = [name for name in samples if in_frame[name]]
+    return max(
+        usable, key=lambda name: (in_frame[name], samples[name].opened.position), default=None
+    )

@@ -1,4 +1,4 @@
-"""The sentence that opens each of the judges' pages. `sentences` has the figures behind it."""
+"""The headline of each web page about judges. `sentences` has the details under it."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,8 @@ from verdict_ledger.projections.judges.standing import JudgeStanding
 from verdict_ledger.projections.judges.trials import TrialComparison
 from verdict_ledger.projections.judges.validation import Estimate, Measured, Validation
 
-# A trial is called better or worse only if its test is below this.
-_CONVINCING = 0.05
+# A trial is called better or worse only if its p-value is below this.
+_SIGNIFICANCE = 0.05
 
 
 def trust(judges: Sequence[JudgeStanding]) -> str:
@@ -33,39 +33,41 @@ def cause_of_lapse(judge: JudgeStanding) -> str:
     return why_lapsed(lapse.cause) if (lapse := judge.last_lapse) else ""
 
 
-def errors(found: Validation) -> str:
-    finds, clears = found.sensitivity.value, found.specificity.value
-    if found.too_little_data or finds is None or clears is None:
+def errors(validation: Validation) -> str:
+    sensitivity, specificity = validation.sensitivity.value, validation.specificity.value
+    if validation.too_little_data or sensitivity is None or specificity is None:
         return "People have checked too few of its verdicts to say how often it is wrong."
     return (
-        f"It rejects {share(1 - finds)} of what people approve, and approves "
-        f"{share(1 - clears)} of what people reject.{_rough(found)}"
+        f"It rejects {share(1 - sensitivity)} of what people approve, and approves "
+        f"{share(1 - specificity)} of what people reject.{_sampling_warning(validation)}"
     )
 
 
-def rate(found: Estimate) -> str:
-    own = "" if found.judged is None else f" The judge itself approved {share(found.judged)}."
-    if found.too_little_data or found.rate.value is None:
-        return f"People have checked too few items to say what share they would approve.{own}"
-    if found.basis == "all" and not found.undecided:
-        return f"People approve {share(found.rate.value)} of these items.{own}"
-    estimate = f"People would approve about {share(found.rate.value)} of these items."
-    return estimate + own + _rough(found)
+def rate(estimate: Estimate) -> str:
+    judged = (
+        "" if estimate.judged is None else f" The judge itself approved {share(estimate.judged)}."
+    )
+    if estimate.too_little_data or estimate.rate.value is None:
+        return f"People have checked too few items to say what share they would approve.{judged}"
+    if estimate.basis == "all" and not estimate.undecided:
+        return f"People approve {share(estimate.rate.value)} of these items.{judged}"
+    corrected = f"People would approve about {share(estimate.rate.value)} of these items."
+    return corrected + judged + _sampling_warning(estimate)
 
 
-def _rough(found: Measured) -> str:
+def _sampling_warning(measured: Measured) -> str:
     return " That may be far out, as the check was no random sample." * (
-        found.basis == "convenience"
+        measured.basis == "convenience"
     )
 
 
-def trial(found: TrialComparison) -> str:
-    if found.judge is None or not found.compared:
+def trial(comparison: TrialComparison) -> str:
+    if comparison.judge is None or not comparison.compared:
         return "There is nothing to compare this trial with."
-    if not found.flips:
-        return f"The trial gives the same verdicts as {found.judge}."
-    better, worse = found.tested or (found.better, found.worse)
-    if found.p_value is None or found.p_value >= _CONVINCING:
-        return f"The trial is not shown to be better or worse than {found.judge}."
+    if not comparison.flips:
+        return f"The trial gives the same verdicts as {comparison.judge}."
+    better, worse = comparison.tested or (comparison.better, comparison.worse)
+    if comparison.p_value is None or comparison.p_value >= _SIGNIFICANCE:
+        return f"The trial is not shown to be better or worse than {comparison.judge}."
     how = "more" if better > worse else "less"
-    return f"The trial agrees with people {how} often than {found.judge} does."
+    return f"The trial agrees with people {how} often than {comparison.judge} does."

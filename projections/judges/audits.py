@@ -35,21 +35,21 @@ class _Sightings(Notes):
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
         if revision and revision.rounds:
-            seen = sighting_of(id_in(record.originator_id), record.position, revision)
+            sighting = sighting_of(id_in(record.originator_id), record.position, revision)
             for name in revision.rounds:
-                self.by_round[name].append(seen)
+                self.by_round[name].append(sighting)
 
     def see_withdrawal(self, record: Record[Any], item: Item) -> None:
         holding = {name: revision for revision in item.revisions for name in revision.rounds}
         for name in (r.event.round for r in item.history if type(r.event) is ItemEnrolled):
-            seen = Sighting(item.id, record.position, 0, {}, [], {}, None, 0)
+            sighting = Sighting(item.id, record.position, 0, {}, [], {}, None, 0)
             if name in holding:
-                seen = sighting_of(item.id, record.position, holding[name])
-            self.by_round[name].append(seen._replace(withdrawal=True))
+                sighting = sighting_of(item.id, record.position, holding[name])
+            self.by_round[name].append(sighting._replace(withdrawal=True))
 
 
 class Auditor(InOrder):
-    """It writes what it finds into the certificates' rows, so it comes after the tracker."""
+    """Follows random rounds. It updates the certificates' rows, so it must run after `Tracker`."""
 
     tables = (AUDITS,)
     notes = _Sightings
@@ -71,8 +71,8 @@ class Auditor(InOrder):
         changed = []
         for row in rows:
             audit = _AUDIT.validate_json(row.audit)
-            for seen in waiting[row.round]:
-                audit.see(seen, trackings[row.certificate])
+            for sighting in waiting[row.round]:
+                audit.see(sighting, trackings[row.certificate])
             changed.append(row._replace(audit=_AUDIT.dump_json(audit).decode()))
         self.store.put(AUDITS, changed)
         self.store.put(
@@ -85,9 +85,12 @@ class Auditor(InOrder):
         self.flush()
         rows = [
             AuditRow(
-                f"{row.key}/{record.position}", event.round, row.key, _AUDIT.dump_json(a).decode()
+                f"{row.key}/{record.position}",
+                event.round,
+                row.key,
+                _AUDIT.dump_json(audit).decode(),
             )
             for row in self.store.select(CERTIFICATES, {"rubric": event.rubric})
-            if (a := audit_of(record, row.judge, row.position, tracking_in(row)))
+            if (audit := audit_of(record, row.judge, row.position, tracking_in(row)))
         ]
         self.store.put(AUDITS, rows)

@@ -10,8 +10,8 @@ from verdict_ledger.domain.judges.certificates import Restoration
 from verdict_ledger.domain.judges.certifying import DRAW_ANEW
 from verdict_ledger.domain.judges.events import Strata
 from verdict_ledger.domain.judges.gates import too_little
-from verdict_ledger.domain.judges.second_thoughts import Doubt
 from verdict_ledger.domain.judges.shares import differs_from_frame
+from verdict_ledger.domain.judges.since_checked import Doubt
 from verdict_ledger.domain.remedies import Job, Message, Option, at_position, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.judges.frame import Beyond, Frame, Framer
@@ -38,7 +38,7 @@ DOUBTS: dict[Doubt, str] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class JudgeEvidence:
     """All that the figures about one version of a judge rest on."""
 
     framer: Framer
@@ -69,7 +69,7 @@ class Evidence:
         return differs_from_frame(self.strata, self.beyond.approved, self.beyond.rated)
 
 
-def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
+def cautions(evidence: JudgeEvidence) -> Iterator[tuple[str, str]]:
     """Each caution's code and text."""
     framer, frame, strata = evidence.framer, evidence.frame, evidence.strata
     beyond, unjudged = evidence.beyond, evidence.unjudged
@@ -120,11 +120,12 @@ def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
             "retracted, withdrawn, changed or left behind by a revision. The bounds allow for any "
             "answer on them. The values leave them out, and may flatter the judge.",
         )
-    if gone := len(framer.withdrawn):
+    if withdrawn_items := len(framer.withdrawn):
         yield (
             "round_withdrawn",
-            f"An import was withdrawn, and with it {gone:,} of the round's items. The figures "
-            "leave those out. If that was for the judge's mistakes, the figures flatter it.",
+            f"An import was withdrawn, and with it {withdrawn_items:,} of the round's items. "
+            "The figures leave those out. If that was for the judge's mistakes, the figures "
+            "flatter it.",
         )
     if frame.changed:
         yield (
@@ -158,16 +159,16 @@ def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
         )
 
 
-def restored(judge: str, found: Restoration) -> str:
+def restored(judge: str, restoration: Restoration) -> str:
     return Message(
         f"The certificate of {judge} lapsed when its share of approvals moved, and was restored ",
-        at_position(found.position),
-        f" by the retest {found.retest}. No random round of people's labels has followed, and "
-        "answers that fool the judge would look the same.",
+        at_position(restoration.position),
+        f" by the retest {restoration.retest}. No random round of people's labels has "
+        "followed, and answers that fool the judge would look the same.",
     )
 
 
-def _why_convenience(evidence: Evidence) -> str:
+def _why_convenience(evidence: JudgeEvidence) -> str:
     drawn = evidence.framer.round
     advice = remedy("Draw one with ", Job("round open", "NAME", Option("sample", "N")), ".")
     if name := evidence.skewed_sample or (drawn and drawn.balance and drawn.round):

@@ -11,7 +11,7 @@ from verdict_ledger.domain.items.evolving import as_it_was, still_counting_from
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.tags import Scope, has_tags, value_of
 from verdict_ledger.domain.judges.events import Basis, Strata, Stratum
-from verdict_ledger.domain.judges.second_thoughts import doubts
+from verdict_ledger.domain.judges.since_checked import doubts
 from verdict_ledger.domain.judges.verdicts import Answer, peoples_verdict, rated_at
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rounds.events import RoundOpened
@@ -31,7 +31,9 @@ from verdict_ledger.projections.withdrawals.table import WITHDRAWN, left_round
 Load = Callable[[list[str]], Iterable[Item]]
 
 
-class Label(NamedTuple):
+class VerdictPair(NamedTuple):
+    """The judge's answer on an item, and the people's verdict."""
+
     answer: Answer
     # The people's verdict, or None for an item that they were not given.
     people: str | None
@@ -39,11 +41,15 @@ class Label(NamedTuple):
 
 @dataclass
 class Frame:
+    """The counts of a frame's items."""
+
     # The tag that `groups` is split by.
     group_by: str | None
-    # How many items have each label, in all and by a tag's value.
-    whole: Counter[Label] = field(default_factory=Counter)
-    groups: dict[str | None, Counter[Label]] = field(default_factory=lambda: defaultdict(Counter))
+    # How many items have each pair of verdicts, in all and by a tag's value.
+    whole: Counter[VerdictPair] = field(default_factory=Counter)
+    groups: dict[str | None, Counter[VerdictPair]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
     basis: Basis = "convenience"
     # How many labelled items have each doubt about their label.
     doubts: Counter[str] = field(default_factory=Counter)
@@ -62,10 +68,10 @@ class Beyond(NamedTuple):
     approved: int = 0
 
 
-def strata_of(counts: Mapping[Label, int]) -> Strata:
+def strata_of(counts: Mapping[VerdictPair, int]) -> Strata:
     def stratum(answer: Answer) -> Stratum:
-        own = {people: count for (given, people), count in counts.items() if given == answer}
-        return Stratum(items=sum(own.values()), **{p: n for p, n in own.items() if p})
+        by_people = {people: count for (given, people), count in counts.items() if given == answer}
+        return Stratum(items=sum(by_people.values()), **{p: n for p, n in by_people.items() if p})
 
     return Strata(
         approved=stratum("approved"), rejected=stratum("rejected"), failed=stratum("failed")
@@ -73,7 +79,11 @@ def strata_of(counts: Mapping[Label, int]) -> Strata:
 
 
 class Framer:
-    """Rows are counted by the store. Only those that have changed since a draw are folded."""
+    """Finds and counts the items of a frame.
+
+    The store counts most rows. Only the items that have changed since a round was drawn are loaded
+    from the log, to see them as they were at the draw.
+    """
 
     def __init__(
         self,
@@ -88,22 +98,27 @@ class Framer:
         self.round: RoundOpened | None = opened.event if opened else None
         self._drawn_at = opened.position if opened else 0
         balance = self.round.balance if self.round else None
-        self._as_drawn = bool(balance and subject.was_drawn_on(balance))
-        self.random = bool(self.round and self.round.random and (self._as_drawn or not balance))
+        self._is_balanced_on_subject = bool(balance and subject.was_drawn_on(balance))
+        self.random = bool(
+            self.round and self.round.random and (self._is_balanced_on_subject or not balance)
+        )
         # The tags of the items that the question is about. A random round adds its own.
         self.scope = {**((self.round.where or {}) if self.round and self.random else {}), **where}
         self.withdrawn = left_round(store, self.round.round) if self.round else set()
-        self._given = self._streams(self.round.items) - self.withdrawn if self.round else None
+        self._drawn_streams = (
+            self._streams(self.round.items) - self.withdrawn if self.round else None
+        )
         self._chosen: Where = {"rubric": subject.rubric, "tags": with_tags(where)}
-        self._changed: list[JudgedRow] = []
+        # Rows rebuilt from the log, for the items in the frame that have changed since the draw.
+        self._changed_rows: list[JudgedRow] = []
         # Of those rows: the ones whose items have since been revised or have lost a chosen tag,
         # by the judge's answer, and how many have done both.
         self._not_current: Counter[Answer] = Counter()
         self._revised_and_retagged = 0
-        # Each kind of row that was counted, so that the items behind a label can be listed.
+        # The packed verdicts that were counted for each answer, so that their items can be listed.
         self._packed: dict[Answer, set[str]] = defaultdict(set)
         if self.round and self.random:
-            self._fix_frame(self.round)
+            self._freeze_at_draw(self.round)
 
     def count(self, group_by: str | None = None) -> Frame:
         frame, columns = (
@@ -116,17 +131,17 @@ class Framer:
         ) -> None:
             if answer := self.subject.answer(packed):
                 self._packed[answer].add(packed)
-                frame.whole[Label(answer, people)] += count
+                frame.whole[VerdictPair(answer, people)] += count
                 frame.doubts.update(dict.fromkeys(unpack_names(people and doubt), count))
                 frame.withdrawn += count * self.subject.withdrew(packed)
                 if group_by:
                     group = value_of(unpack_tags(tags), group_by)
-                    frame.groups[group][Label(answer, people)] += count
+                    frame.groups[group][VerdictPair(answer, people)] += count
 
         tally = self._store.tally(JUDGED, columns, self._chosen)
         for (packed, people, *rest), count in tally.items():
             add(count, packed, None if self.round else people, *rest)
-        for row in self._changed:
+        for row in self._changed_rows:
             add(1, row.verdicts or "", None, None, row.tags)
         for row, people in self._labelled():
             add(-1, row.verdicts or "", None, None, row.tags)
@@ -139,7 +154,7 @@ class Framer:
         return frame
 
     def _count_changed(self) -> int:
-        """Without its text, the ledger cannot tell a new answer from a new verdict on the old."""
+        """Count the checked items with no text whose verdict changed. They may be new answers."""
         withdrawn = AnyOf([*filter(self.subject.withdrew, self._packed["failed"])])
         rows = self._store.tally(JUDGED, ("key",), {**self._chosen, "verdicts": withdrawn})
         revisions = (item.latest for item in self._load([key for (key,) in rows]))
@@ -159,11 +174,15 @@ class Framer:
         items = count_items(self._store, chosen) + later + self._revised_and_retagged - current
         if not (items and drawn):
             return Beyond(items)
-        now: Counter[Answer | None] = Counter()
+        answers_now: Counter[Answer | None] = Counter()
         for (packed,), count in self._store.tally(JUDGED, ("verdicts",), chosen).items():
-            now[self.subject.answer(packed)] += count
-        approved = max(0, now["approved"] - strata.approved.items + self._not_current["approved"])
-        rejected = max(0, now["rejected"] - strata.rejected.items + self._not_current["rejected"])
+            answers_now[self.subject.answer(packed)] += count
+        approved = max(
+            0, answers_now["approved"] - strata.approved.items + self._not_current["approved"]
+        )
+        rejected = max(
+            0, answers_now["rejected"] - strata.rejected.items + self._not_current["rejected"]
+        )
         return Beyond(items, approved + rejected, approved)
 
     def left_the_frame(self) -> int:
@@ -183,18 +202,21 @@ class Framer:
     def revision_of(self, item: Item) -> Revision:
         """The revision that the figures are about."""
         # A withdrawal may have renumbered the revisions since the draw.
-        then = still_counting_from(item, self._drawn_at) if self._as_drawn else None
+        then = still_counting_from(item, self._drawn_at) if self._is_balanced_on_subject else None
         return item.revisions[(then or self._before_revised(item)).latest.number - 1]
 
     def has_verdict_before(self, position: int) -> bool:
         """Whether the version gave any of the frame's verdicts before that position."""
         subject = self.subject
-        for rows in chain([self._changed], pages(self._store, JUDGED, self._chosen)):
+        for rows in chain([self._changed_rows], pages(self._store, JUDGED, self._chosen)):
             old = [
                 r.key for r in rows if r.first_position < position and subject.answer(r.verdicts)
             ]
             for item in self._load(old):
-                revision, name = self._measured(item).latest, subject.trial or subject.judge
+                revision, name = (
+                    self._with_counted_verdict(item).latest,
+                    subject.trial or subject.judge,
+                )
                 at = rated_at(revision, name, subject.id, trial=bool(subject.trial))
                 if at and at < position:
                     return True
@@ -203,7 +225,7 @@ class Framer:
     def streams(self, answer: Answer, people: str | None = None) -> list[str]:
         """The counted items with this answer by the judge, and this or any verdict by people."""
         if self.round:
-            rows = (row for row, own in self._labelled() if people in (None, own))
+            rows = (row for row, verdict in self._labelled() if people in (None, verdict))
             return sorted(row.key for row in rows if self.subject.answer(row.verdicts) == answer)
         where: Where = {
             **self._chosen,
@@ -217,27 +239,35 @@ class Framer:
 
     def _labelled(self) -> Iterator[tuple[JudgedRow, str]]:
         """A round's items that are in the frame. One that is short of ratings is undecided."""
-        if self.round is None or self._given is None:
+        if self.round is None or self._drawn_streams is None:
             return
-        rows = self._store.select(JUDGED, {**self._chosen, "key": AnyOf(self._given)})
-        for row in [*rows, *(row for row in self._changed if row.key in self._given)]:
+        rows = self._store.select(JUDGED, {**self._chosen, "key": AnyOf(self._drawn_streams)})
+        for row in [*rows, *(row for row in self._changed_rows if row.key in self._drawn_streams)]:
             yield row, row.people if row.people and row.votes >= self.round.ratings else "undecided"
 
-    def _fix_frame(self, drawn: RoundOpened) -> None:
-        """Keep to the revisions that the sample could have had."""
+    def _freeze_at_draw(self, drawn: RoundOpened) -> None:
+        """Limit the frame to the revisions that existed when the sample was drawn."""
         existed: Where = {**self._chosen, "first_position": Below(self._drawn_at)}
         if drawn.named is not None:
             existed = {**existed, "key": AnyOf(self._streams(drawn.named))}
-        fixed = ["revised_at"] + ["tagged_at"] * bool(drawn.where) + ["judged_at"] * self._as_drawn
+        fixed = (
+            ["revised_at"]
+            + ["tagged_at"] * bool(drawn.where)
+            + ["judged_at"] * self._is_balanced_on_subject
+        )
         changed: set[str] = set()
         for column in fixed:
             # A revised item is chosen by the tags that it had then, which its row does not hold.
-            some = {**existed, "tags": None} if column == "revised_at" else existed
-            since = self._store.tally(JUDGED, ("key",), {**some, column: Above(self._drawn_at)})
+            candidates = {**existed, "tags": None} if column == "revised_at" else existed
+            since = self._store.tally(
+                JUDGED, ("key",), {**candidates, column: Above(self._drawn_at)}
+            )
             changed.update(key for (key,) in since)
         for item in self._load(sorted(changed)):
-            if (row := self._then(item, drawn)) and (answer := self.subject.answer(row.verdicts)):
-                self._changed.append(row)
+            if (row := self._row_in_frame(item, drawn)) and (
+                answer := self.subject.answer(row.verdicts)
+            ):
+                self._changed_rows.append(row)
                 revised, chosen = self._is_new(item, answer), has_tags(item.latest.tags, self.scope)
                 self._not_current[answer] += revised or not chosen
                 self._revised_and_retagged += revised and not chosen
@@ -247,10 +277,14 @@ class Framer:
             **dict.fromkeys(fixed, Below(self._drawn_at)),
         }
 
-    def _then(self, item: Item, drawn: RoundOpened) -> JudgedRow | None:
+    def _row_in_frame(self, item: Item, drawn: RoundOpened) -> JudgedRow | None:
         """The row of the revision that is in the frame, if the item has one."""
-        then, measured = still_counting_from(item, self._drawn_at), self._measured(item)
-        if self._as_drawn and then is not item and then.latest.content != measured.latest.content:
+        then, measured = still_counting_from(item, self._drawn_at), self._with_counted_verdict(item)
+        if (
+            self._is_balanced_on_subject
+            and then is not item
+            and then.latest.content != measured.latest.content
+        ):
             # The revision that was drawn has been withdrawn.
             return None
         # New content often comes with new tags, which do not describe the revision in the frame.
@@ -278,9 +312,13 @@ class Framer:
         revised = self._revised_at(item)
         return still_counting_from(item, revised - 1) if revised else item
 
-    def _measured(self, item: Item) -> Item:
+    def _with_counted_verdict(self, item: Item) -> Item:
         """The item as it was with the verdict that counts: in a balanced round, at the draw."""
-        return as_it_was(item, self._drawn_at) if self._as_drawn else self._before_revised(item)
+        return (
+            as_it_was(item, self._drawn_at)
+            if self._is_balanced_on_subject
+            else self._before_revised(item)
+        )
 
     def _streams(self, items: Iterable[str]) -> set[str]:
         return {stream_of(self.subject.rubric, item) for item in items}

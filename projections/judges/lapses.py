@@ -1,4 +1,4 @@
-"""Each certificate's lapses at any position. They keep when they began and ended."""
+"""Each certificate's lapses as of any position, from rows that say when each began and ended."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -27,34 +27,44 @@ from verdict_ledger.projections.judges.tracking import (
 def standings(
     store: Store, records: Sequence[Record[Any]], changed: Sequence[Retest], as_of: int, head: int
 ) -> list[Standing]:
-    """`store` has the rows as of `head`, the end of the log. They answer for the past too."""
+    """Every certificate's state at `as_of`.
+
+    `store` has the rows as of `head`, the end of the log, and they serve for the past too.
+    `changed` are the retests that found a judge changed.
+    """
     certified = {str(r.position): r for r in records if isinstance(r.event, JudgeCertified)}
-    rows, named = store.get(CERTIFICATES, [*certified]), store.get(NAMINGS, [*certified])
+    rows, namings = store.get(CERTIFICATES, [*certified]), store.get(NAMINGS, [*certified])
     revoked, retested = _last(CertificateRevoked, records), _last(CertificateRetested, records)
     spanning: Where = {"position": Below(as_of + 1), "ended_at": Above(as_of)}
     ended = store.select(ABSENCES, spanning) if as_of < head else []
-    absent, found = {row.certificate: absence_in(row) for row in ended}, []
+    absent, states = {row.certificate: absence_in(row) for row in ended}, []
     for key, record in certified.items():
         tracking, retest = tracking_in(rows[key]), retested.get(key)
-        # A retest that left a lapse standing has the last word, whatever is withdrawn later.
+        # A lapse that a retest did not undo is final, whatever is withdrawn later.
         final = retest if retest and retest.event.result != "unchanged" else None
-        held_at = min(as_of, final.position) if final else as_of
+        settled_at = min(as_of, final.position) if final else as_of
         lapses = [
             tracking.lapse,
-            *(one.lapse for one in tracking.restorations if as_of < one.position),
-            *(lapse for at, lapse in tracking.undone.items() if lapse.position <= held_at < at),
+            *(
+                restoration.lapse
+                for restoration in tracking.restorations
+                if as_of < restoration.position
+            ),
+            *(lapse for at, lapse in tracking.undone.items() if lapse.position <= settled_at < at),
             lapse_by_retest(record, changed),
-            lapse_in(named[key]) if key in named else None,
+            lapse_in(namings[key]) if key in namings else None,
             lapse_of(revoked[key]) if key in revoked else None,
         ]
-        lapses.append(tracking.refutation_beside(lapses))
+        lapses.append(tracking.refutation_given(lapses))
         absence = absent.get(key, tracking.absence)
         restorations = [
-            one if (one.checked_at or 0) <= as_of else replace(one, checked_at=None)
-            for one in tracking.restorations
-            if one.position <= as_of
+            restoration
+            if (restoration.checked_at or 0) <= as_of
+            else replace(restoration, checked_at=None)
+            for restoration in tracking.restorations
+            if restoration.position <= as_of
         ]
-        found.append(
+        states.append(
             Standing(
                 record,
                 begun=tracking.begun is not None and tracking.begun <= as_of,
@@ -65,7 +75,7 @@ def standings(
                 revoked=revoked.get(key),
             )
         )
-    return found
+    return states
 
 
 def _last(kind: type[Any], records: Sequence[Record[Any]]) -> dict[str, Record[Any]]:
@@ -87,12 +97,12 @@ def lapses_to_tell(store: Store, standing: Standing, after: int) -> Iterator[tup
     if standing.absence:
         absences += filter(None, [present_tracking(store, standing).absence])
     first = min(standing.lasting, key=lambda lapse: lapse.position, default=None)
-    spells: list[tuple[Lapse, int | None]] = [(first, None)] if first else []
-    spells += [(one.lapse, one.position) for one in standing.restorations]
+    periods: list[tuple[Lapse, int | None]] = [(first, None)] if first else []
+    periods += [(restoration.lapse, restoration.position) for restoration in standing.restorations]
     for absence in absences:
-        if (at := absence.noticed_at) and not any(_holds(*spell, at) for spell in spells):
+        if (at := absence.noticed_at) and not any(_holds(*period, at) for period in periods):
             yield at, absence.lapse
-    yield from ((lapse.position, lapse) for lapse, _ in spells)
+    yield from ((lapse.position, lapse) for lapse, _ in periods)
 
 
 def _holds(lapse: Lapse, ended_at: int | None, position: int) -> bool:

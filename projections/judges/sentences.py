@@ -46,7 +46,7 @@ _OBSTACLES: dict[Obstacle, str] = {
 
 
 def share(value: float | None) -> str:
-    """A share is never rounded to 0% or 100%."""
+    """A share as a percentage. One that is near 0% or 100% is never rounded to it."""
     if value is None:
         return "-"
     if 1e-12 < value < 0.0005:
@@ -54,45 +54,47 @@ def share(value: float | None) -> str:
     return ">99.9%" if 0.9995 <= value < 1 - 1e-12 else f"{value:z.1%}"
 
 
-def figure(found: Interval, *, too_little: bool = False) -> str:
-    bounds = f"{share(found.low)} to {share(found.high)}"
-    return f"{TOO_LITTLE if too_little or found.value is None else share(found.value)} ({bounds})"
+def figure(interval: Interval, *, too_little: bool = False) -> str:
+    bounds = f"{share(interval.low)} to {share(interval.high)}"
+    value = TOO_LITTLE if too_little or interval.value is None else share(interval.value)
+    return f"{value} ({bounds})"
 
 
-def points(found: Interval | None, *, too_little: bool = False) -> str:
-    if found is None:
+def points(interval: Interval | None, *, too_little: bool = False) -> str:
+    """A difference and its interval, in percentage points."""
+    if interval is None:
         return ""
-    value = TOO_LITTLE if too_little or found.value is None else f"{100 * found.value:+z.1f}"
-    return f"{value} ({100 * found.low:+z.1f} to {100 * found.high:+z.1f})"
+    value = TOO_LITTLE if too_little or interval.value is None else f"{100 * interval.value:+z.1f}"
+    return f"{value} ({100 * interval.low:+z.1f} to {100 * interval.high:+z.1f})"
 
 
 def scope(where: Wanted | None) -> str:
     return f" with {listed(each_wanted(where))}" if where else ""
 
 
-def subject(found: Measured) -> str:
-    who = f"Trial {found.trial}" if found.trial else found.judge
-    return f"{with_model(who, found.model)} under rubric {found.rubric}"
+def subject(measured: Measured) -> str:
+    who = f"Trial {measured.trial}" if measured.trial else measured.judge
+    return f"{with_model(who, measured.model)} under rubric {measured.rubric}"
 
 
-def basis(found: Measured) -> str:
-    return f"{found.basis}: {checked(found)}"
+def basis(measured: Measured) -> str:
+    return f"{measured.basis}: {checked(measured)}"
 
 
-def checked(found: Measured) -> str:
+def checked(measured: Measured) -> str:
     """Which items people rated, as a clause."""
-    frame = counted(found.frame, "item") + scope(found.where)
-    told: dict[Basis, str] = {
+    frame = counted(measured.frame, "item") + scope(measured.where)
+    clauses: dict[Basis, str] = {
         "all": f"people rated every item that this version gave a verdict on, out of {frame}",
-        "random": f"the round {found.round} gave people {found.items:,} of {frame}",
-        "convenience": f"people were given {found.items:,} of {frame}",
+        "random": f"the round {measured.round} gave people {measured.items:,} of {frame}",
+        "convenience": f"people were given {measured.items:,} of {frame}",
     }
-    return told[found.basis]
+    return clauses[measured.basis]
 
 
-def brackets(found: Measured) -> str:
-    later = ", since this version has had an earlier sample" * (found.confidence > 0.95)
-    return f"The brackets hold {found.confidence:.0%} intervals{later}."
+def brackets(measured: Measured) -> str:
+    later = ", since this version has had an earlier sample" * (measured.confidence > 0.95)
+    return f"The brackets hold {measured.confidence:.0%} intervals{later}."
 
 
 def at_risk(judge: "JudgeStanding") -> str:
@@ -104,7 +106,7 @@ def at_risk(judge: "JudgeStanding") -> str:
 
 
 def faults_of(judge: "JudgeStanding") -> list[str]:
-    """Why it fails a build's check, if it does."""
+    """Why a judge fails `judges --check`. Empty if it passes."""
     who, faults = f"{judge.judge} under rubric {judge.rubric}", []
     if judge.certificate != "valid":
         faults.append(f"{who} has no valid certificate.")
@@ -115,54 +117,64 @@ def faults_of(judge: "JudgeStanding") -> list[str]:
     return faults
 
 
-def strata(found: Measured) -> list[tuple[str, Stratum]]:
+def strata(measured: Measured) -> list[tuple[str, Stratum]]:
     return [
-        (name + " or withdrew" * bool(name == "failed" and found.withdrawn), stratum)
-        for name, stratum in found.strata
+        (name + " or withdrew" * bool(name == "failed" and measured.withdrawn), stratum)
+        for name, stratum in measured.strata
         if stratum.items or name != "failed"
     ]
 
 
-def difference(found: Estimate, group: GroupRate) -> str:
-    thin = any(g.too_little_data for g in found.groups if g.group in (found.against, group.group))
-    return points(group.difference, too_little=thin)
+def difference(estimate: Estimate, group: GroupRate) -> str:
+    too_little = any(
+        g.too_little_data for g in estimate.groups if g.group in (estimate.against, group.group)
+    )
+    return points(group.difference, too_little=too_little)
 
 
-def is_certified(found: "Certificate") -> str:
-    judge = with_model(found.judge, found.model)
-    return f"{judge} is certified under rubric {found.rubric}{_only_for(found.where)}."
+def is_certified(certificate: "Certificate") -> str:
+    judge = with_model(certificate.judge, certificate.model)
+    return f"{judge} is certified under rubric {certificate.rubric}{_only_for(certificate.where)}."
 
 
 def _only_for(where: Wanted | None) -> str:
     return f", only for items{scope(where)}" if where else ""
 
 
-def certificate_facts(found: "Certificate") -> Facts:
-    sample = f", from the round {found.round}" if found.round else ""
-    decided, rated = found.strata.decided, found.strata.rated
-    blind = f"{found.blind_ratings:,} of their {found.ratings:,} ratings"
+def certificate_facts(certificate: "Certificate") -> Facts:
+    sample = f", from the round {certificate.round}" if certificate.round else ""
+    decided, rated = certificate.strata.decided, certificate.strata.rated
+    blind = f"{certificate.blind_ratings:,} of their {certificate.ratings:,} ratings"
     return with_text(
-        ("Signed", f"by {found.by} " + at_position(found.position) + f": {found.reason}"),
-        ("Sensitivity", figure(found.sensitivity)),
-        ("Specificity", figure(found.specificity)),
-        ("Intervals", f"{found.confidence:.0%}"),
-        ("Minimums", minimums(found.min_sensitivity, found.min_specificity)),
+        (
+            "Signed",
+            f"by {certificate.by} " + at_position(certificate.position) + f": {certificate.reason}",
+        ),
+        ("Sensitivity", figure(certificate.sensitivity)),
+        ("Specificity", figure(certificate.specificity)),
+        ("Intervals", f"{certificate.confidence:.0%}"),
+        ("Minimums", minimums(certificate.min_sensitivity, certificate.min_specificity)),
         ("Evidence", f"people decided {decided:,} of {rated:,} items{sample}"),
         ("Blind", f"the web app kept {blind} blind"),
-        ("Other rounds", listed(found.earlier_rounds)),
-        ("Other trials", listed(found.earlier_trials)),
+        ("Other rounds", listed(certificate.earlier_rounds)),
+        ("Other trials", listed(certificate.earlier_trials)),
         (
             "Restored",
-            listed([at_position(r.position) + f" by {r.retest}" for r in found.restorations]),
+            listed([at_position(r.position) + f" by {r.retest}" for r in certificate.restorations]),
         ),
     )
 
 
-def certificate_notes(found: "Certificate") -> list[str]:
-    later = f"It is valid once {found.judge} rates with the version of trial {found.trial}."
+def certificate_notes(certificate: "Certificate") -> list[str]:
+    later = (
+        f"It is valid once {certificate.judge} rates with the version of trial {certificate.trial}."
+    )
     return [
         text
-        for text in (left_out(found.unjudged), later * (not found.in_force and not found.lapse))
+        for text in (
+            left_out(certificate.unjudged),
+            later * (not certificate.in_force and not certificate.lapse),
+        )
         if text
     ]
 
@@ -171,27 +183,27 @@ def obstacle(name: Obstacle, covered: str = "") -> str:
     return _OBSTACLES[name].format(covered=covered)
 
 
-def gate(found: Gate, on: Measured) -> str:
-    name = "The judged rate" if found.figure == "judged" else found.figure.capitalize()
-    least = f"{100 * found.minimum:.10g}%"
-    if found.result == "passed":
-        return f"{name} passes: its lower bound is at least {least}."
-    if found.result == "failed":
-        return f"{name} fails: its upper bound is below {least}."
-    unsettled = f"{name} is not shown to be at least {least}"
-    if found.obstacle:
-        covered = f"those that round {on.round} was drawn from"
-        if on.basis != "random":
+def gate(check: Gate, measured: Measured) -> str:
+    name = "The judged rate" if check.figure == "judged" else check.figure.capitalize()
+    minimum = f"{100 * check.minimum:.10g}%"
+    if check.result == "passed":
+        return f"{name} passes: its lower bound is at least {minimum}."
+    if check.result == "failed":
+        return f"{name} fails: its upper bound is below {minimum}."
+    unsettled = f"{name} is not shown to be at least {minimum}"
+    if check.obstacle:
+        covered = f"those that round {measured.round} was drawn from"
+        if measured.basis != "random":
             covered = "those that the judge has rated"
-        return f"{unsettled}, since {obstacle(found.obstacle, covered)}."
+        return f"{unsettled}, since {obstacle(check.obstacle, covered)}."
     text = f"{unsettled}: {TOO_LITTLE}."
-    if found.figure == "judged":
+    if check.figure == "judged":
         return f"{text} It needs verdicts on more items."
-    if found.more_labels is None:
+    if check.more_labels is None:
         return f"{text} The labels so far cannot say how many more would settle it."
-    text += f" At these rates, about {counted(found.more_labels, 'more label')} would settle it."
-    if on.basis == "random" and found.more_labels > on.undecided:
-        size = on.strata.decided + found.more_labels
+    text += f" At these rates, about {counted(check.more_labels, 'more label')} would settle it."
+    if measured.basis == "random" and check.more_labels > measured.undecided:
+        size = measured.strata.decided + check.more_labels
         return f"{text} A round cannot grow, so that takes a new sample of {size:,}."
     return text
 
@@ -220,13 +232,13 @@ def left_out(unjudged: int | None) -> str:
     return f"Its evidence leaves out {counted(unjudged, 'item')} that this version had not rated."
 
 
-def refuted(position: int, name: str, now: Interval, minimum: float, on: Basis) -> str:
-    chance = " They are not known to be a random sample." * (on == "convenience")
+def refuted(position: int, name: str, interval: Interval, minimum: float, sampling: Basis) -> str:
+    warning = " They are not known to be a random sample." * (sampling == "convenience")
     return Message(
-        f"People's labels now put its {name} at {figure(now)}, below the minimum of "
+        f"People's labels now put its {name} at {figure(interval)}, below the minimum of "
         f"{100 * minimum:.10g}% that was certified ",
         at_position(position),
-        f".{chance}",
+        f".{warning}",
     )
 
 
@@ -236,25 +248,25 @@ def waiting(event: JudgeCertified) -> str:
     )
 
 
-def of_other_model(found: "Certificate", answering: Version | None) -> str:
-    if not answering or found.model in (None, answering.model):
+def of_other_model(certificate: "Certificate", answering: Version | None) -> str:
+    if not answering or certificate.model in (None, answering.model):
         return ""
-    return f"The certificate is for {found.model}. "
+    return f"The certificate is for {certificate.model}. "
 
 
-def lapsed(found: "Certificate") -> str:
-    if not (lapse := found.lapse):
+def lapsed(certificate: "Certificate") -> str:
+    if not (lapse := certificate.lapse):
         return ""
     parts: list[str] = ["It lapsed " + at_position(lapse.position) + f". {lapse.text}"]
-    if found.awaits_version:
+    if certificate.awaits_version:
         parts.append("It is valid again once the certified version answers.")
-    if found.retest:
-        parts.append(retested(found.retest, found.retest_result))
-    if found.revoked_because is not None:
+    if certificate.retest:
+        parts.append(retested(certificate.retest, certificate.retest_result))
+    if certificate.revoked_because is not None:
         ended = (
             "The reason" if lapse.cause in ("revoked", "withdrawn") else "It then lost all cover"
         )
-        parts.append(f"{ended}: {found.revoked_because}")
+        parts.append(f"{ended}: {certificate.revoked_because}")
     return joined(" ", parts)
 
 
@@ -274,75 +286,80 @@ def uncertified(judge: str, model: str) -> str:
     )
 
 
-def revoked(found: "Revocation") -> str:
-    judge = f"{found.judge} under rubric {found.rubric}"
-    if not found.certificates:
+def revoked(revocation: "Revocation") -> str:
+    judge = f"{revocation.judge} under rubric {revocation.rubric}"
+    if not revocation.certificates:
         return f"Every certificate of {judge} was revoked already. Nothing was recorded."
-    return f"Revoked {counted(len(found.certificates), 'certificate')} of {judge}."
+    return f"Revoked {counted(len(revocation.certificates), 'certificate')} of {judge}."
 
 
 def covered(standing: Standing) -> str:
     record, onset = standing.record, standing.uncovered_from
     later = " It lapsed later, for ratings from " + position_text(onset) + "." if onset else ""
-    for one in standing.restorations[-1:]:
-        later = f" The retest {one.retest} restored it " + at_position(one.position) + "." + later
+    for restoration in standing.restorations[-1:]:
+        later = (
+            f" The retest {restoration.retest} restored it "
+            + at_position(restoration.position)
+            + "."
+            + later
+        )
     signed = "The certificate signed " + at_position(record.position)
     return signed + f" covers this rating, with {error_rates(record.event)}." + later
 
 
-def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
-    why = why_uncovered(theirs, rating, tags)
+def uncovered(certificates: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
+    why = why_uncovered(certificates, rating, tags)
     return "No certificate covers this rating" + (": " + why if why else ".")
 
 
-def why_uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
-    """Empty if the judge has never been certified."""
-    for standing in reversed(theirs):
+def why_uncovered(certificates: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
+    """Why none of a judge's certificates covers a rating. Empty if it has never had one."""
+    for standing in reversed(certificates):
         if standing.is_of(rating, tags) and standing.lasting:
             onset = standing.uncovered_from or FROM_THE_START
             since = "" if onset == FROM_THE_START else ", for ratings from " + position_text(onset)
             reaching = (lapse for lapse in standing.lasting if lapse.onset <= rating.position)
             cause = min(reaching, key=lambda lapse: lapse.position).text
             return "the one for its version has lapsed" + since + f". {cause}"
-    if any(standing.version == rating.version for standing in theirs):
+    if any(standing.version == rating.version for standing in certificates):
         return "its version is certified only for items with other tags."
-    return "only another version of this judge was certified." if theirs else ""
+    return "only another version of this judge was certified." if certificates else ""
 
 
-def trial_facts(found: TrialComparison) -> Facts:
-    failed = f", and {found.failures:,} failed" * bool(found.failures)
+def trial_facts(trial: TrialComparison) -> Facts:
+    failed = f", and {trial.failures:,} failed" * bool(trial.failures)
     return with_text(
-        ("Model", found.model),
-        ("Its rubric", "; ".join(found.changes)),
-        ("Verdicts", f"{found.items:,}{failed}"),
+        ("Model", trial.model),
+        ("Its rubric", "; ".join(trial.changes)),
+        ("Verdicts", f"{trial.items:,}{failed}"),
     )
 
 
-def comparison(found: TrialComparison) -> str:
-    if found.judge is None:
+def comparison(trial: TrialComparison) -> str:
+    if trial.judge is None:
         return "There is no one judge in force to compare it with."
-    if not found.compared:
-        return f"It shares no item with {found.judge}."
+    if not trial.compared:
+        return f"It shares no item with {trial.judge}."
     return (
-        f"Of {counted(found.compared, 'item')} that {found.judge} rated too, it gives another "
-        f"verdict on {len(found.flips):,}."
+        f"Of {counted(trial.compared, 'item')} that {trial.judge} rated too, it gives another "
+        f"verdict on {len(trial.flips):,}."
     )
 
 
-def against_people(found: TrialComparison) -> str:
-    if not (decided := found.better + found.worse):
+def against_people(trial: TrialComparison) -> str:
+    if not (decided := trial.better + trial.worse):
         return "People have decided none of those, so nothing shows which is better."
     counts = (
-        f"People have decided {decided:,} of those: the trial is better on {found.better:,} and "
-        f"worse on {found.worse:,}."
+        f"People have decided {decided:,} of those: the trial is better on {trial.better:,} and "
+        f"worse on {trial.worse:,}."
     )
-    if found.p_value is None:
+    if trial.p_value is None:
         return (
             f"{counts} There is no test, since people have not rated all of the items or all of a "
             "simple random round. These counts may favour either judge."
         )
-    on = ""
-    if found.tested:
-        better, worse = found.tested
-        on = f" on the round {found.round} alone, where that is {better:,} and {worse:,},"
-    return f"{counts} McNemar's exact test{on} gives p = {found.p_value:.2g}."
+    in_round = ""
+    if trial.tested:
+        better, worse = trial.tested
+        in_round = f" on the round {trial.round} alone, where that is {better:,} and {worse:,},"
+    return f"{counts} McNemar's exact test{in_round} gives p = {trial.p_value:.2g}."

@@ -8,7 +8,13 @@ from typing import Literal
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.items.tags import Scope
-from verdict_ledger.domain.judges.certificates import Lapse, Restoration, Standing, covering
+from verdict_ledger.domain.judges.certificates import (
+    Lapse,
+    Restoration,
+    Standing,
+    certificates_for,
+    covering,
+)
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
 from verdict_ledger.domain.judges.verdicts import reliance_on
 from verdict_ledger.domain.remedies import joined
@@ -102,7 +108,7 @@ class JudgeStanding:
 
     @property
     def last_lapse(self) -> Lapse | None:
-        lapses = (one.lapse for one in self.certificates if one.lapse)
+        lapses = (each.lapse for each in self.certificates if each.lapse)
         return max(lapses, key=lambda lapse: lapse.position, default=None)
 
 
@@ -146,8 +152,8 @@ class Cover:
 
 def certificate_of(standing: Standing) -> Certificate:
     record, event = standing.record, standing.record.event.model_copy(deep=True)
-    apart = ("rater", "where", "unjudged", "confidence", "follows_version")
-    fields = {name: value for name, value in event if name not in apart}
+    not_copied = ("rater", "where", "unjudged", "confidence", "follows_version")
+    fields = {name: value for name, value in event if name not in not_copied}
     return Certificate(
         **fields,
         judge=event.rater,
@@ -171,44 +177,52 @@ def certificate_of(standing: Standing) -> Certificate:
 
 def read_judges(
     store: Store,
-    every: list[Standing],
+    certificates: list[Standing],
     governance: Governance,
     rubric: str | None,
     *,
     listing: bool,
 ) -> list[JudgeStanding]:
-    rows, found = store.select(JUDGES, {"rubric": rubric, "trial": False}), []
-    at_risk = {name: decisions_at_risk(store, name, every) for name in {row.rubric for row in rows}}
+    rows, judges = store.select(JUDGES, {"rubric": rubric, "trial": False}), []
+    at_risk = {
+        name: decisions_at_risk(store, name, certificates) for name in {row.rubric for row in rows}
+    }
     for row in (row for row in rows if not row.is_withdrawn):
-        own = [standing for standing in every if standing.is_for(row.rubric, row.name)]
-        version, exposed = version_in(row), at_risk[row.rubric][row.name]
-        approvals = sum(exposed.values())
-        found.append(
+        of_judge = certificates_for(certificates, row.rubric, row.name)
+        version, its_at_risk = version_in(row), at_risk[row.rubric][row.name]
+        approvals = sum(its_at_risk.values())
+        judges.append(
             JudgeStanding(
                 row.rubric,
                 row.name,
                 version.model if version else None,
-                *_state(row, own, governance),
-                len(exposed),
+                *_state(row, of_judge, governance),
+                len(its_at_risk),
                 approvals,
-                len(exposed) - approvals,
-                list(exposed) if listing else None,
+                len(its_at_risk) - approvals,
+                list(its_at_risk) if listing else None,
                 row.name in governance.suspended,
-                [certificate_of(standing) for standing in own],
+                [certificate_of(standing) for standing in of_judge],
             )
         )
-    return found
+    return judges
 
 
-def _state(row: JudgeRow, own: list[Standing], governance: Governance) -> tuple[State, str]:
-    if valid := [standing for standing in own if standing.is_valid]:
+def _state(
+    row: JudgeRow, certificates: list[Standing], governance: Governance
+) -> tuple[State, str]:
+    if valid := [standing for standing in certificates if standing.is_valid]:
         by_scope = {str(standing.record.event.where): standing for standing in valid}
         widest = [by_scope["None"]] if "None" in by_scope else by_scope.values()
         return "valid", joined(" ", (sentences.certified(standing.record) for standing in widest))
-    pending = [standing for standing in own if not standing.begun and not standing.lapse]
+    pending = [standing for standing in certificates if not standing.begun and not standing.lapse]
     waiting = "".join(f" {sentences.waiting(s.record.event)}" for s in pending)
-    if lapsed := [certificate_of(standing) for standing in reversed(own) if standing.lapse]:
-        last = max(lapsed, key=lambda one: one.lapse.position if one.lapse else 0)
+    if lapsed := [
+        certificate_of(standing) for standing in reversed(certificates) if standing.lapse
+    ]:
+        last = max(
+            lapsed, key=lambda certificate: certificate.lapse.position if certificate.lapse else 0
+        )
         whose = sentences.of_other_model(last, version_in(row))
         return "lapsed", whose + sentences.lapsed(last) + waiting
     if not governance.rubrics[row.rubric][-1].rubric.approve:
@@ -217,30 +231,33 @@ def _state(row: JudgeRow, own: list[Standing], governance: Governance) -> tuple[
 
 
 def decisions_at_risk(
-    store: Store, rubric: str, every: list[Standing]
+    store: Store, rubric: str, certificates: list[Standing]
 ) -> dict[str, dict[str, bool]]:
-    """For each judge: the ids of the items, each with whether it is approved."""
-    own = [standing for standing in every if standing.record.event.rubric == rubric]
-    found: dict[str, dict[str, bool]] = defaultdict(dict)
+    """For each judge, the ids of its items at risk, each with whether it is approved."""
+    of_rubric = [standing for standing in certificates if standing.record.event.rubric == rubric]
+    at_risk: dict[str, dict[str, bool]] = defaultdict(dict)
     for page in pages(store, JUDGED, {"rubric": rubric, "relies_on": Above("")}):
         for row in page:
             ratings, tags = reliances_in(row.relies_on), unpack_tags(row.tags)
-            if not any(covering(own, rating, tags) for rating in ratings):
+            if not any(covering(of_rubric, rating, tags) for rating in ratings):
                 for rating in ratings:
-                    found[rating.judge][id_in(row.key)] = row.approved
-    return found
+                    at_risk[rating.judge][id_in(row.key)] = row.approved
+    return at_risk
 
 
-def covers_of(revision: Revision, every: list[Standing]) -> list[Cover]:
-    own, found = [s for s in every if s.record.event.rubric == revision.scorer.rubric.name], []
+def covers_of(revision: Revision, certificates: list[Standing]) -> list[Cover]:
+    of_rubric, covers = (
+        [s for s in certificates if s.record.event.rubric == revision.scorer.rubric.name],
+        [],
+    )
     for judge in [r for r in revision.raters.values() if r.kind == "judge" and r.verdict]:
         rating = reliance_on(revision, judge)
-        if standing := covering(own, rating, revision.tags):
+        if standing := covering(of_rubric, rating, revision.tags):
             text, event = sentences.covered(standing), standing.record.event
             figures = standing.record.position, event.sensitivity, event.specificity
-            found.append(Cover(judge.name, True, text, *figures))
+            covers.append(Cover(judge.name, True, text, *figures))
         else:
-            theirs = [s for s in own if s.record.event.rater == judge.name]
-            text = sentences.uncovered(theirs, rating, revision.tags)
-            found.append(Cover(judge.name, False, text))
-    return found
+            of_judge = [s for s in of_rubric if s.record.event.rater == judge.name]
+            text = sentences.uncovered(of_judge, rating, revision.tags)
+            covers.append(Cover(judge.name, False, text))
+    return covers

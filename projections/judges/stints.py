@@ -1,4 +1,4 @@
-"""Each unbroken run of a judge's ratings by one version.
+"""Stints: unbroken runs of a judge's ratings by one version.
 
 They show which version the judge is on once its latest ratings have been withdrawn.
 """
@@ -25,7 +25,7 @@ STINTS = Table("stints", StintRow, reread=True)
 
 
 class Stints:
-    """One judge's. Only a withdrawal or a new rule has to read more than the last."""
+    """One judge's stints. Only the last is loaded, unless a withdrawal or a new rule needs all."""
 
     def __init__(self, store: Store, judge: str, last_start: int | None) -> None:
         self._store, self._judge = store, judge
@@ -53,7 +53,7 @@ class Stints:
             self.__dict__.pop("_starts", None)
 
     def withdraw(self, position: int) -> Version | None:
-        """Gives the version of the judge's last rating that still counts."""
+        """Discount a withdrawn rating, and return the version of the last one that still counts."""
         starts = self._starts
         row = self._rows[starts[bisect(starts, position) - 1]]
         self._put(row._replace(ratings=row.ratings - 1))
@@ -61,6 +61,7 @@ class Stints:
         return next((Version.model_validate_json(row.version) for row in left), None)
 
     def move_to(self, rule: str) -> None:
+        """Put every stint under a new approval rule, which now decides its ratings."""
         for row in [self._rows[start] for start in self._starts]:
             version = Version.model_validate_json(row.version).model_copy(update={"rule": rule})
             self._put(row._replace(version=version.model_dump_json()))

@@ -18,6 +18,8 @@ from verdict_ledger.projections.judges.tracking import JUDGES, key_of, version_i
 
 @dataclass(frozen=True, slots=True)
 class Subject:
+    """The version of a judge, or the trial, that is being measured."""
+
     rubric: str
     judge: str
     trial: str | None
@@ -26,6 +28,7 @@ class Subject:
     id: str
 
     def answer(self, verdicts: str | None) -> Answer | None:
+        """Its answer among a row's packed verdicts."""
         name = self.trial or self.judge
         return verdict_by(unpack_verdicts(verdicts), name, self.id, trial=bool(self.trial))
 
@@ -34,8 +37,11 @@ class Subject:
         return not self.trial and (balance.judge, balance.version) == (self.judge, self.id)
 
     def withdrew(self, verdicts: str | None) -> bool:
-        who = self.trial or self.judge, bool(self.trial), self.id
-        return any(one.withdrawn and one[:3] == who for one in unpack_verdicts(verdicts))
+        """Whether a verdict of its that people checked no longer stands."""
+        key = self.trial or self.judge, bool(self.trial), self.id
+        return any(
+            verdict.withdrawn and verdict[:3] == key for verdict in unpack_verdicts(verdicts)
+        )
 
 
 def judges_of(store: Store, rubric: str) -> dict[str, Version]:
@@ -66,15 +72,15 @@ def judge_in_force(store: Store, rubric: str, name: str | None) -> Subject:
 def judge_on_trial(store: Store, trial: TrialOpened) -> Subject:
     scorer = scorer_of(trial.definition)
     key = key_of(trial.definition.name, trial.trial, True)
-    if not (found := version_in(store.get(JUDGES, [key]).get(key))):
+    if not (stored := version_in(store.get(JUDGES, [key]).get(key))):
         raise Refused(f"The trial {trial.trial!r} has no ratings yet.")
-    own = {"wording": versions.wording_of(scorer), "rule": versions.rule_of(scorer)}
-    in_rows = versions.id_of(found.model_copy(update=dict.fromkeys(own, "")))
-    version = found.model_copy(update=own)
+    digests = {"wording": versions.wording_of(scorer), "rule": versions.rule_of(scorer)}
+    in_rows = versions.id_of(stored.model_copy(update=dict.fromkeys(digests, "")))
+    version = stored.model_copy(update=digests)
     return Subject(scorer.rubric.name, trial.rater, trial.trial, version, in_rows)
 
 
 def stands_in_for(store: Store, trial: TrialOpened) -> str | None:
-    """The judge of the trial's own name, or else the rubric's only one."""
+    """The judge to compare a trial with: the one that it names, or else the rubric's only one."""
     judges = judges_of(store, trial.definition.name)
     return spelling_among(trial.rater, judges) or (next(iter(judges)) if len(judges) == 1 else None)

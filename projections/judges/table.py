@@ -9,7 +9,7 @@ from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.items.systems import SYSTEM
 from verdict_ledger.domain.items.tags import value_of
-from verdict_ledger.domain.judges.second_thoughts import doubts, withdrawn
+from verdict_ledger.domain.judges.since_checked import doubts, withdrawn
 from verdict_ledger.domain.judges.verdicts import (
     JudgeVerdict,
     Reliance,
@@ -23,8 +23,7 @@ from verdict_ledger.projections.engine.store import Table
 
 _BY_JUDGES = {events.JudgeRuled, events.JudgeFailed, events.LegacyVerdictRecorded}
 _BY_TRIALS = {events.TrialRated, events.TrialFailed}
-# Each of these may take a judge's verdict away, or alter it.
-_UNSETTLING = {
+_MAY_CHANGE_A_VERDICT = {
     events.ItemRevised,
     events.ItemSubmitted,
     events.ItemMoved,
@@ -73,7 +72,7 @@ def judged_row(item: Item) -> JudgedRow | None:
     if unjudged and not (item.withdrawals and any(withdrawn(item, []))):
         return None
     judged_at = max(
-        [last[kind] for kind in last if kind in _BY_JUDGES or kind in _UNSETTLING] or [0]
+        [last[kind] for kind in last if kind in _BY_JUDGES or kind in _MAY_CHANGE_A_VERDICT] or [0]
     )
     if item.withdrawals:
         judged_at = max(judged_at, item.withdrawals[-1].position)
@@ -107,8 +106,8 @@ def _pack_verdicts(*verdicts: JudgeVerdict) -> str | None:
 def unpack_verdicts(packed: str | None) -> tuple[JudgeVerdict, ...]:
     rows: list[Any] = unpack_rows(packed)
     return tuple(
-        JudgeVerdict(name, trial == "True", version, answer, gone == "True")
-        for name, trial, version, answer, gone in rows
+        JudgeVerdict(name, trial == "True", version, answer, is_withdrawn == "True")
+        for name, trial, version, answer, is_withdrawn in rows
     )
 
 
@@ -117,4 +116,5 @@ def reliances_in(packed: str | None) -> list[Reliance]:
 
 
 def id_in(key: str) -> str:
+    """The item's id in a row's key, which is its stream: item/RUBRIC/ID."""
     return key.split("/", 2)[2]

@@ -42,7 +42,7 @@ class JudgeRow(NamedTuple):
 
     @property
     def is_withdrawn(self) -> bool:
-        """Whether withdrawals have left nothing of it."""
+        """Whether all of the judge's ratings were withdrawn, and it was never certified."""
         return not (self.version or self.certified or self.bare_verdicts)
 
 
@@ -55,7 +55,7 @@ class CertificateRow(NamedTuple):
 
 
 class AbsenceRow(NamedTuple):
-    """One that has ended. A gateway's fallbacks can make too many for a certificate's row."""
+    """An absence that has ended. There can be too many to keep in the certificate's row."""
 
     key: str
     certificate: str
@@ -69,11 +69,11 @@ CERTIFICATES = Table("certificates", CertificateRow, reread=True)
 ABSENCES = Table("absences", AbsenceRow, indexes=(("ended_at",),), reread=True)
 _TRACKING, _ABSENCE = TypeAdapter(Tracking), TypeAdapter(Absence)
 # A rubric, a name, and whether that is a trial's.
-_Who = tuple[str, str, bool]
+_JudgeKey = tuple[str, str, bool]
 
 
 class _Rated(NamedTuple):
-    # None where it is that of the rating before.
+    # None if the version is the same as for the rating before.
     version: Version | None
     verdict: str | None
     tags: Mapping[str, str]
@@ -81,54 +81,60 @@ class _Rated(NamedTuple):
 
 
 class _Withdrawn(NamedTuple):
-    # Of the rating, and of its withdrawal.
+    # The positions of the rating and of its withdrawal.
     rated_at: int
     position: int
 
 
 class _Ratings(Notes):
+    """The judges' ratings and their withdrawals in a batch of events, in order."""
+
     def __init__(self) -> None:
-        self.by: dict[_Who, list[_Rated | _Withdrawn]] = defaultdict(list)
-        self.bare_verdicts: Counter[_Who] = Counter()
-        self._setups: dict[_Who, tuple[Any, ...]] = {}
+        self.by: dict[_JudgeKey, list[_Rated | _Withdrawn]] = defaultdict(list)
+        self.bare_verdicts: Counter[_JudgeKey] = Counter()
+        self._setups: dict[_JudgeKey, tuple[Any, ...]] = {}
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
         kind, event = type(record.event), record.event
         if revision is None or record.carried_from:
             return
         if kind is JudgeRuled:
-            who = revision.scorer.rubric.name, event.rater, False
-            version = self._if_new(who, event, revision, event.rubric_version)
+            judge_key = revision.scorer.rubric.name, event.rater, False
+            version = self._version_if_changed(judge_key, event, revision, event.rubric_version)
             verdict = revision.raters[event.rater].verdict
-            self.by[who].append(_Rated(version, verdict, dict(revision.tags), record.position))
+            self.by[judge_key].append(
+                _Rated(version, verdict, dict(revision.tags), record.position)
+            )
         elif kind is TrialRated:
-            who = revision.scorer.rubric.name, event.trial, True
-            if version := self._if_new(who, event, revision, revision.version):
-                self.by[who] = [_Rated(version, None, {}, record.position)]
+            judge_key = revision.scorer.rubric.name, event.trial, True
+            if version := self._version_if_changed(judge_key, event, revision, revision.version):
+                self.by[judge_key] = [_Rated(version, None, {}, record.position)]
         elif kind is LegacyVerdictRecorded:
             self.bare_verdicts[revision.scorer.rubric.name, event.rater, False] += 1
 
     def see_withdrawal(self, record: Record[Any], item: Item) -> None:
         # A merge only moves verdicts, and their copies were never counted here.
         positions = set(record.event.positions if type(record.event) is EventsWithdrawn else ())
-        for gone in (r for r in item.history if r.position in positions and not r.carried_from):
-            if type(gone.event) is JudgeRuled:
-                who = item.rubric, gone.event.rater, False
-                self.by[who].append(_Withdrawn(gone.position, record.position))
+        for withdrawn in (
+            r for r in item.history if r.position in positions and not r.carried_from
+        ):
+            if type(withdrawn.event) is JudgeRuled:
+                judge_key = item.rubric, withdrawn.event.rater, False
+                self.by[judge_key].append(_Withdrawn(withdrawn.position, record.position))
                 # The judge may now be on another version, so its next rating must say its own.
-                self._setups.pop(who, None)
-            elif type(gone.event) is LegacyVerdictRecorded:
-                self.bare_verdicts[item.rubric, gone.event.rater, False] -= 1
+                self._setups.pop(judge_key, None)
+            elif type(withdrawn.event) is LegacyVerdictRecorded:
+                self.bare_verdicts[item.rubric, withdrawn.event.rater, False] -= 1
 
-    def _if_new(
-        self, who: _Who, event: versions.Ruling, revision: Revision, under: int
+    def _version_if_changed(
+        self, judge_key: _JudgeKey, event: versions.JudgeRating, revision: Revision, under: int
     ) -> Version | None:
         call = event.provenance
         # The id takes 0 and 0.0 for one setting, but the row keeps the latest as it was given.
         setup = versions.id_of_rating(event), under, call and repr(call.settings)
-        if self._setups.get(who) == setup:
+        if self._setups.get(judge_key) == setup:
             return None
-        self._setups[who] = setup
+        self._setups[judge_key] = setup
         return versions.version_of(event, revision.versions[under - 1])
 
 
@@ -164,6 +170,8 @@ def with_tracking(row: CertificateRow, tracking: Tracking) -> CertificateRow:
 
 
 class Tracker(InOrder):
+    """Keeps each judge's version, and each certificate's `Tracking`, up to date."""
+
     tables = (JUDGES, STINTS, CERTIFICATES, ABSENCES)
     notes = _Ratings
 
@@ -173,18 +181,20 @@ class Tracker(InOrder):
         self._ended: list[AbsenceRow] = []
 
     def take(self, notes: _Ratings) -> None:
-        for who, rated in notes.by.items():
-            self._waiting.by[who] += rated
+        for judge_key, rated in notes.by.items():
+            self._waiting.by[judge_key] += rated
         self._waiting.bare_verdicts.update(notes.bare_verdicts)
 
     def flush(self) -> None:
         waiting, self._waiting = self._waiting, _Ratings()
-        keys = {key_of(*who): who for who in [*waiting.by, *waiting.bare_verdicts]}
+        keys = {
+            key_of(*judge_key): judge_key for judge_key in [*waiting.by, *waiting.bare_verdicts]
+        }
         stored, changed = self.store.get(JUDGES, [*keys]), []
-        for key, who in keys.items():
-            row = stored.get(key) or JudgeRow(key, *who, None)
-            row = row._replace(bare_verdicts=row.bare_verdicts + waiting.bare_verdicts[who])
-            if (row := self._follow(row, waiting.by[who])) != stored.get(key):
+        for key, judge_key in keys.items():
+            row = stored.get(key) or JudgeRow(key, *judge_key, None)
+            row = row._replace(bare_verdicts=row.bare_verdicts + waiting.bare_verdicts[judge_key])
+            if (row := self._follow(row, waiting.by[judge_key])) != stored.get(key):
                 changed.append(row)
         self.store.put(JUDGES, changed)
         self.store.put(ABSENCES, self._ended)
@@ -224,8 +234,8 @@ class Tracker(InOrder):
 
     def govern(self, record: Record[Any]) -> None:
         # The drift monitors flush on a closing too, and then read these rows.
-        own = JudgeCertified | CertificateRetested | RubricAdopted
-        if not isinstance(event := record.event, own | AlertsClosed):
+        tracked = JudgeCertified | CertificateRetested | RubricAdopted
+        if not isinstance(event := record.event, tracked | AlertsClosed):
             return
         self.flush()
         if isinstance(event, JudgeCertified):
@@ -246,7 +256,7 @@ class Tracker(InOrder):
         self.store.put(CERTIFICATES, [with_tracking(row, tracking_of(record, version_in(judge)))])
 
     def _adopt(self, scorer: Scorer, record: Record[RubricAdopted]) -> None:
-        """Earlier ratings keep the words that they saw, but the new rule decides them."""
+        """Follow a new rubric version. Earlier ratings keep their wording, but take its rule."""
         rule, where = {"rule": versions.rule_of(scorer)}, {"rubric": scorer.rubric.name}
         for judge in [] if record.event.from_now else self.store.select(JUDGES, where):
             if not judge.trial and (version := version_in(judge)):
@@ -258,11 +268,11 @@ class Tracker(InOrder):
         for row in self.store.select(CERTIFICATES, where):
             if not (tracking := tracking_in(row)).begun:
                 continue
-            now = tracking.version.model_copy(
+            adopted = tracking.version.model_copy(
                 update=rule | {"wording": versions.wording_of(scorer)}
             )
             # Going back to the certified rubric ends an absence unless another model answers.
             [judge] = self.store.get(JUDGES, [key_of(row.rubric, row.judge, False)]).values()
-            if not tracking.absence or version_in(judge) == now:
-                self._see_version(row, tracking, now, record.position)
+            if not tracking.absence or version_in(judge) == adopted:
+                self._see_version(row, tracking, adopted, record.position)
                 self.store.put(CERTIFICATES, [with_tracking(row, tracking)])

@@ -84,8 +84,10 @@ class TrialComparison(Trial):
 def trial_fields(store: Store, opened: Record[TrialOpened], in_force: Rubric) -> dict[str, Any]:
     event, failed = opened.event, Counter[bool]()
     for (verdicts,), count in store.tally(JUDGED, ("verdicts",), {"rubric": in_force.name}).items():
-        for one in unpack_verdicts(verdicts):
-            failed[one.answer == "failed"] += count * (one.trial and one.name == event.trial)
+        for verdict in unpack_verdicts(verdicts):
+            failed[verdict.answer == "failed"] += count * (
+                verdict.trial and verdict.name == event.trial
+            )
     return {
         "trial": event.trial,
         "rubric": in_force.name,
@@ -105,7 +107,7 @@ def trial_fields(store: Store, opened: Record[TrialOpened], in_force: Rubric) ->
 def compare(
     store: Store, opened: Record[TrialOpened], in_force: Rubric, rounds: Collection[RoundOpened]
 ) -> TrialComparison:
-    """`rounds` are the rubric's random ones, in order."""
+    """Compare a trial with the judge in force. `rounds` are the rubric's random ones, in order."""
     judge, where = stands_in_for(store, opened.event), {"rubric": in_force.name}
     both = {
         verdicts: (before, after)
@@ -125,8 +127,8 @@ def compare(
     ]
     basis, drawn = _basis({item: people for item, (_, people) in rows.items()}, rounds)
     sampled = set(drawn.items) if drawn else rows.keys()
-    tested = _split([flip for flip in flips if flip.item in sampled])
-    better, worse = _split(flips)
+    tested = _better_and_worse([flip for flip in flips if flip.item in sampled])
+    better, worse = _better_and_worse(flips)
     return TrialComparison(
         **trial_fields(store, opened, in_force),
         judge=judge,
@@ -141,14 +143,18 @@ def compare(
     )
 
 
-def _split(flips: list[TrialFlip]) -> list[int]:
+def _better_and_worse(flips: list[TrialFlip]) -> list[int]:
     return [sum(f.people == f.after for f in flips), sum(f.people == f.before for f in flips)]
 
 
 def _basis(
     people: dict[str, str | None], rounds: Collection[RoundOpened]
 ) -> tuple[Basis, RoundOpened | None]:
-    """A balanced sample is rich in the old judge's rarer verdict, which favours any other judge."""
+    """Which labels the test may use, and their round.
+
+    A balanced sample is never used. It is rich in the old judge's rarer verdict, which favours any
+    other judge.
+    """
     skewed = [r for r in rounds if (r.balance or r.status) and len(r.items) < r.frame]
     if not people or any(people.keys() <= set(r.items) for r in skewed):
         return "convenience", None

@@ -12,7 +12,7 @@ from verdict_ledger.domain.judges import accuracy
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
 from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate, too_little
 from verdict_ledger.domain.text import clean_id, listed
-from verdict_ledger.projections.judges.cautions import Evidence, cautions
+from verdict_ledger.projections.judges.cautions import JudgeEvidence, cautions
 from verdict_ledger.projections.judges.frame import strata_of
 
 
@@ -108,22 +108,24 @@ class Estimate(Measured):
     opinion: Interval | None = None
 
 
-def validate(evidence: Evidence, minimums: Mapping[str, float | None]) -> Validation:
+def validate(evidence: JudgeEvidence, minimums: Mapping[str, float | None]) -> Validation:
     _check_not_empty(evidence)
     framer, strata, basis, z = evidence.framer, evidence.strata, evidence.frame.basis, evidence.z
     # Error rates describe the judge, so they carry over to later items while those look alike.
-    obstacle = _first(beyond=not strata.rated, moved=evidence.has_moved, outdated=evidence.outdated)
+    obstacle = _first_obstacle(
+        beyond=not strata.rated, moved=evidence.has_moved, outdated=evidence.outdated
+    )
     measures = {
         "sensitivity": partial(accuracy.sensitivity, whole=basis == "all"),
         "specificity": partial(accuracy.specificity, whole=basis == "all"),
     }
     gates = [
-        gate(name, least, measures[name], strata, basis, z, obstacle)
-        for name, least in minimums.items()
-        if least is not None
+        gate(name, minimum, measures[name], strata, basis, z, obstacle)
+        for name, minimum in minimums.items()
+        if minimum is not None
     ]
     return Validation(
-        **_measured(evidence, gates),
+        **_shared_fields(evidence, gates),
         sensitivity=measures["sensitivity"](strata, z),
         specificity=measures["specificity"](strata, z),
         missed=framer.items("rejected", "approved"),
@@ -131,7 +133,7 @@ def validate(evidence: Evidence, minimums: Mapping[str, float | None]) -> Valida
     )
 
 
-def estimate(evidence: Evidence, against: str | None, least: float | None) -> Estimate:
+def estimate(evidence: JudgeEvidence, against: str | None, minimum: float | None) -> Estimate:
     _check_not_empty(evidence)
     frame, strata, rate, z = evidence.frame, evidence.strata, accuracy.corrected_rate, evidence.z
     order = sorted(frame.groups, key=lambda value: (value is None, value))
@@ -144,12 +146,14 @@ def estimate(evidence: Evidence, against: str | None, least: float | None) -> Es
         )
     base = None if against is None else groups[against]
     # A rate describes the items, so it says nothing of any that are beyond its frame.
-    obstacle = _first(
+    obstacle = _first_obstacle(
         beyond=evidence.beyond.items, changed=frame.changed, outdated=evidence.outdated
     )
-    gates = [] if least is None else [gate("rate", least, rate, strata, frame.basis, z, obstacle)]
+    gates = (
+        [] if minimum is None else [gate("rate", minimum, rate, strata, frame.basis, z, obstacle)]
+    )
     return Estimate(
-        **_measured(evidence, gates),
+        **_shared_fields(evidence, gates),
         judged=_judged(strata),
         rate=rate(strata, z),
         group_by=frame.group_by,
@@ -157,19 +161,19 @@ def estimate(evidence: Evidence, against: str | None, least: float | None) -> Es
         groups=[
             GroupRate(
                 value,
-                _judged(own),
-                rate(own, z),
-                accuracy.difference(own, base, z) if base and value != against else None,
-                sum(stratum.items for stratum in own.each),
-                sum(stratum.labelled for stratum in own.each),
-                too_little(own),
+                _judged(group),
+                rate(group, z),
+                accuracy.difference(group, base, z) if base and value != against else None,
+                sum(stratum.items for stratum in group.each),
+                sum(stratum.labelled for stratum in group.each),
+                too_little(group),
             )
-            for value, own in groups.items()
+            for value, group in groups.items()
         ],
     )
 
 
-def _first(**obstacles: object) -> Obstacle | None:
+def _first_obstacle(**obstacles: object) -> Obstacle | None:
     return next((name for name in get_args(Obstacle) if obstacles.get(name)), None)
 
 
@@ -177,8 +181,8 @@ def _judged(strata: Strata) -> float | None:
     return strata.approved.items / strata.rated if strata.rated else None
 
 
-def _check_not_empty(evidence: Evidence) -> None:
-    """Items that all came after the sample are no mistake. Their figures have too little data."""
+def _check_not_empty(evidence: JudgeEvidence) -> None:
+    """Refuse if there is nothing to measure. Items that all came after the sample are allowed."""
     if not (evidence.strata.rated or (evidence.framer.random and evidence.beyond.items)):
         trial, judge = evidence.framer.subject.trial, evidence.framer.subject.judge
         who = f"the trial {trial}" if trial else f"the latest version of {judge}"
@@ -187,8 +191,8 @@ def _check_not_empty(evidence: Evidence) -> None:
         )
 
 
-def _measured(evidence: Evidence, gates: list[Gate]) -> dict[str, Any]:
-    """The fields that both answers have."""
+def _shared_fields(evidence: JudgeEvidence, gates: list[Gate]) -> dict[str, Any]:
+    """The fields of `Measured`."""
     framer, frame, strata = evidence.framer, evidence.frame, evidence.strata
     subject, drawn = framer.subject, framer.round
     return {

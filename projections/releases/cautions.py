@@ -15,7 +15,7 @@ _ANY_ANSWER = "The bounds allow for any verdict on them, and the values leave th
 
 
 def cautions(
-    asked: ComparisonRequest, pairing: Pairing, sides: list[ComparedSystem]
+    request: ComparisonRequest, pairing: Pairing, sides: list[ComparedSystem]
 ) -> Iterator[Caution]:
     if pairing.inputs < LEAST_TO_CHECK:
         shared = f"they share {counted(pairing.inputs, 'input')}, and it takes {LEAST_TO_CHECK}"
@@ -24,8 +24,8 @@ def cautions(
         yield Caution(
             "unpaired",
             f"Left out, with no answer to the same input on the other side: "
-            f"{_each(sides, 'unpaired')}. If a system gave no answer where it did badly, the "
-            "figures flatter it.",
+            f"{_by_system(sides, 'unpaired')}. If a system gave no answer where it did badly, "
+            "the figures flatter it.",
         )
     if pairing.reworded:
         yield Caution(
@@ -37,19 +37,19 @@ def cautions(
     if len(pairing.version_ids) > 1:
         yield Caution("versions", _other_versions(sides))
     if any(side.failures for side in sides):
-        text = f"A failed call left no verdict on {_each(sides, 'failures')}. {_ANY_ANSWER}"
+        text = f"A failed call left no verdict on {_by_system(sides, 'failures')}. {_ANY_ANSWER}"
         yield Caution("failures", text)
-    if asked.judge and any(side.unjudged for side in sides):
-        text = f"The judge has not rated {_each(sides, 'unjudged')}. {_ANY_ANSWER}"
+    if request.judge and any(side.unjudged for side in sides):
+        text = f"The judge has not rated {_by_system(sides, 'unjudged')}. {_ANY_ANSWER}"
         yield Caution("unjudged", text + remedy("Run ", Job("judge"), "."))
     if pairing.inputs:
-        yield from _of_labels(asked, pairing, sides)
+        yield from _label_cautions(request, pairing, sides)
 
 
-def _of_labels(
-    asked: ComparisonRequest, pairing: Pairing, sides: list[ComparedSystem]
+def _label_cautions(
+    request: ComparisonRequest, pairing: Pairing, sides: list[ComparedSystem]
 ) -> Iterator[Caution]:
-    unused = [name for name in asked.rounds if all(side.round != name for side in sides)]
+    unused = [name for name in request.rounds if all(side.round != name for side in sides)]
     if unused and any(side.basis != "all" for side in sides):
         yield Caution(
             "unused_round",
@@ -57,7 +57,7 @@ def _of_labels(
             "chosen by status: the one drawn from most of its items, or else the latest.",
         )
     if any(side.basis == "convenience" for side in sides):
-        yield Caution("unlabelled", _how_to_label(asked, sides))
+        yield Caution("unlabelled", _how_to_label(request, sides))
         return
     if (labels := sum(side.labels for side in sides)) < LEAST_TO_CHECK <= pairing.inputs:
         decided = f"people have decided {counted(labels, 'item')}, and it takes {LEAST_TO_CHECK}"
@@ -65,8 +65,9 @@ def _of_labels(
     if any(side.undecided for side in sides):
         yield Caution(
             "undecided",
-            f"People have yet to decide {_each(sides, 'undecided')}, which no other label speaks "
-            f"for: tied, unfinished, failed, revised, or left out of the draw. {_ANY_ANSWER}",
+            f"People have yet to decide {_by_system(sides, 'undecided')}, which no other label "
+            "speaks for: tied, unfinished, failed, revised, or left out of the draw. "
+            f"{_ANY_ANSWER}",
         )
     doubted = Counter(doubt for one in pairing.both for doubt in one.doubts)
     for doubt, text in DOUBTS.items():
@@ -74,21 +75,23 @@ def _of_labels(
             yield Caution(doubt, text.format(counted(doubted[doubt], "item")))
 
 
-def _each(sides: list[ComparedSystem], count: str) -> str:
-    own = ((getattr(side, count), side.system) for side in sides)
-    return listed([f"{counted(items, 'item')} of {system}" for items, system in own if items])
+def _by_system(sides: list[ComparedSystem], count: str) -> str:
+    counts = ((getattr(side, count), side.system) for side in sides)
+    return listed([f"{counted(items, 'item')} of {system}" for items, system in counts if items])
 
 
-def _how_to_label(asked: ComparisonRequest, sides: list[ComparedSystem]) -> str:
+def _how_to_label(request: ComparisonRequest, sides: list[ComparedSystem]) -> str:
     lacking = [side for side in sides if side.basis == "convenience"]
     cause = (
         f"There is no corrected figure. That needs people's labels for "
         f"{listed([side.system for side in lacking])}, on a random round or on every item."
     )
-    untried = {s.system: [name for name in s.samples if name not in asked.rounds] for s in lacking}
-    if bare := [system for system, names in untried.items() if not names]:
-        where = [Option("where", f"system={system}") for system in bare]
-        options = Option("rubric", asked.rubric), *where, Option("sample", "N")
+    untried = {
+        s.system: [name for name in s.samples if name not in request.rounds] for s in lacking
+    }
+    if without_rounds := [system for system, names in untried.items() if not names]:
+        where = [Option("where", f"system={system}") for system in without_rounds]
+        options = Option("rubric", request.rubric), *where, Option("sample", "N")
         return cause + remedy("Draw one with ", Job("round open", "NAME", *options), ".")
     first, *other = {names[-1]: None for names in untried.values()}
     more: list[str | Option] = [" and ", Option("round", other[0])] if other else []

@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK, Caution
 from verdict_ledger.domain.judges.events import Interval
 from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate_on
-from verdict_ledger.domain.releases.differences import Mark, Rates, paired, shares, without_knowing
+from verdict_ledger.domain.releases.differences import (
+    Mark,
+    Rates,
+    paired,
+    shares,
+    with_unknown_verdicts,
+)
 from verdict_ledger.domain.releases.outputs import by_the_judge
 from verdict_ledger.projections.releases.cautions import cautions
 from verdict_ledger.projections.releases.sides import ComparedSystem, ComparisonRequest, Pairing
@@ -62,34 +68,34 @@ class Comparison:
 
 
 def compare(
-    asked: ComparisonRequest,
+    request: ComparisonRequest,
     pairing: Pairing,
     sides: list[ComparedSystem],
     uncovered: Caution | None,
 ) -> Comparison:
     verdicts = [by_the_judge(outputs) for outputs in pairing.outputs]
     labels = [marks for _, _, marks in pairing.labels]
-    judged = paired(*verdicts) if asked.judge else None
+    judged = paired(*verdicts) if request.judge else None
     corrected = paired(*labels) if all(labels) else None
     if corrected and not all(side.labels for side in sides):
         # With no label at all, a system's rate would be the formula's guess of one half.
         bounds = corrected.difference
         corrected = Rates(None, None, Interval(low=bounds.low, high=bounds.high))
-    is_whole = all(side.basis == "all" for side in sides)
-    changes = _changes(*verdicts) if asked.judge else _changes(*labels) if is_whole else {}
+    all_labelled = all(side.basis == "all" for side in sides)
+    changes = _changes(*verdicts) if request.judge else _changes(*labels) if all_labelled else {}
     same_version, too_little = len(pairing.version_ids) <= 1, pairing.inputs < LEAST_TO_CHECK
-    told = [*cautions(asked, pairing, sides), *filter(None, [uncovered] * asked.judged)]
+    all_cautions = [*cautions(request, pairing, sides), *filter(None, [uncovered] * request.judged)]
     obstacle: Obstacle | None = None if corrected or too_little else "convenience"
-    if asked.judged:
+    if request.judged:
         obstacle = "versions" if not same_version else "uncertified" if uncovered else None
-    thin = too_little or (not asked.judged and _too_few_labels(sides))
-    rates, marks = (judged, verdicts) if asked.judged else (corrected, labels)
-    gates = _gates(asked, pairing, rates, marks, thin, obstacle)
+    too_little_for_gate = too_little or (not request.judged and _too_few_labels(sides))
+    rates, marks = (judged, verdicts) if request.judged else (corrected, labels)
+    gates = _gates(request, pairing, rates, marks, too_little_for_gate, obstacle)
     return Comparison(
-        asked.rubric,
+        request.rubric,
         sides[0].system,
         sides[1].system,
-        judge=asked.judge,
+        judge=request.judge,
         inputs=pairing.inputs,
         unpaired=sum(side.unpaired for side in sides),
         judged=judged,
@@ -101,29 +107,31 @@ def compare(
         certified=bool(pairing.version_ids) and not uncovered,
         sides=sides,
         too_little_data=too_little,
-        cautions=told,
+        cautions=all_cautions,
         gates=gates,
-        as_of=asked.as_of,
+        as_of=request.as_of,
     )
 
 
 def _gates(
-    asked: ComparisonRequest,
+    request: ComparisonRequest,
     pairing: Pairing,
     rates: Rates | None,
     marks: list[list[Mark]],
-    thin: bool,
+    too_little_for_gate: bool,
     obstacle: Obstacle | None,
 ) -> list[Gate]:
-    if (least := asked.min_difference) is None:
+    if (minimum := request.min_difference) is None:
         return []
-    figure = "judged" if asked.judged else "corrected"
-    gate = gate_on(figure, least, rates.difference if rates else None, thin, obstacle)
+    figure = "judged" if request.judged else "corrected"
+    gate = gate_on(
+        figure, minimum, rates.difference if rates else None, too_little_for_gate, obstacle
+    )
     # A night that was cut short must not pass on the inputs that it reached.
-    if gate.result == "passed" and (unlike := {*pairing.missing, *pairing.reworded}):
-        at_worst = paired(*(without_knowing(own, unlike) for own in marks)).difference
-        if gate_on(figure, least, at_worst, thin, None).result != "passed":
-            return [Gate(figure, least, "unsettled", obstacle="unpaired")]
+    if gate.result == "passed" and (unmatched := {*pairing.missing, *pairing.reworded}):
+        at_worst = paired(*(with_unknown_verdicts(side, unmatched) for side in marks)).difference
+        if gate_on(figure, minimum, at_worst, too_little_for_gate, None).result != "passed":
+            return [Gate(figure, minimum, "unsettled", obstacle="unpaired")]
     return [gate]
 
 
@@ -132,6 +140,7 @@ def _too_few_labels(sides: list[ComparedSystem]) -> bool:
 
 
 def _changes(old: list[Mark], new: list[Mark]) -> dict[str, float]:
+    """The change in the share of approvals, for each input that has one."""
     before, after = shares(old, None)[0], shares(new, None)[0]
     names = sorted(before, key=_in_counting_order)
     return {name: d for name in names if (d := after.get(name, before[name]) - before[name])}
@@ -145,6 +154,6 @@ def _in_counting_order(name: str) -> list[str | int]:
 def _answers(pairing: Pairing, changes: dict[str, float]) -> dict[str, PairedItems]:
     old, new = (defaultdict[str | None, list[str]](list) for _ in range(2))
     for items, outputs in zip((old, new), pairing.outputs, strict=True):
-        for one in outputs:
-            items[one.input].append(one.item)
+        for output in outputs:
+            items[output.input].append(output.item)
     return {name: PairedItems(old[name], new[name]) for name in changes}

@@ -14,18 +14,20 @@ OPINION, CORRECTED = "the judge's opinion", "corrected by people"
 BRACKETS = "The brackets hold 95% intervals, for new inputs like these."
 
 
-def subject(found: Comparison) -> str:
-    inputs = counted(found.inputs, "input")
-    return f"{found.new} against {found.old}, on {inputs} under rubric {found.rubric}"
-
-
-def figures(found: Comparison) -> list[tuple[str, Rates, bool]]:
-    """Each figure that there is, with its name and whether it rests on too little."""
-    both = (
-        (OPINION, found.judged, found.too_little_data),
-        (CORRECTED, found.corrected, found.too_few_labels),
+def subject(comparison: Comparison) -> str:
+    inputs = counted(comparison.inputs, "input")
+    return (
+        f"{comparison.new} against {comparison.old}, on {inputs} under rubric {comparison.rubric}"
     )
-    return [(name, rates, thin) for name, rates, thin in both if rates]
+
+
+def figures(comparison: Comparison) -> list[tuple[str, Rates, bool]]:
+    """The figures that exist, each with its name and whether it has too little data."""
+    both = (
+        (OPINION, comparison.judged, comparison.too_little_data),
+        (CORRECTED, comparison.corrected, comparison.too_few_labels),
+    )
+    return [(name, rates, too_little) for name, rates, too_little in both if rates]
 
 
 def cells(rates: Rates, too_little: bool) -> tuple[str, str, str]:
@@ -33,43 +35,49 @@ def cells(rates: Rates, too_little: bool) -> tuple[str, str, str]:
     return old, new, points(rates.difference, too_little=too_little)
 
 
-def conclusion(found: Comparison) -> str:
-    """People's word comes first, where there is enough of it."""
+def conclusion(comparison: Comparison) -> str:
+    """The headline. It goes by people's labels if there are enough, and else by the judge."""
     usable = [
-        (n, r) for n, r, thin in figures(found) if not thin and r.difference.value is not None
+        (n, r)
+        for n, r, too_little in figures(comparison)
+        if not too_little and r.difference.value is not None
     ]
     if not usable:
         return f"There is {TOO_LITTLE} to compare them."
     name, rates = usable[-1]
-    if name == OPINION and not found.same_version:
+    if name == OPINION and not comparison.same_version:
         return "Different versions of the judge rated them, so its opinion does not compare them."
     whose = "In the judge's opinion" if name == OPINION else "By people's labels"
     low, high = rates.difference.low, rates.difference.high
     if low <= 0 <= high:
-        return f"{whose}, {found.new} is not shown to be better or worse than {found.old}."
-    return f"{whose}, {found.new} is {'better' if low > 0 else 'worse'} than {found.old}."
+        return (
+            f"{whose}, {comparison.new} is not shown to be better or worse than {comparison.old}."
+        )
+    return f"{whose}, {comparison.new} is {'better' if low > 0 else 'worse'} than {comparison.old}."
 
 
-def labels(found: Comparison) -> str:
-    if not found.corrected:
+def labels(comparison: Comparison) -> str:
+    if not comparison.corrected:
         return ""
     each = (
         f"{side.labels:,} of the {counted(side.items, 'item')} of {side.system}"
         + f" (round {side.round})" * bool(side.round)
-        for side in found.sides
+        for side in comparison.sides
     )
     return f"People decided {listed([*each])}."
 
 
-def changed(found: Comparison, how: str) -> str:
+def changed(comparison: Comparison, how: str) -> str:
     """`how` is better or worse."""
-    inputs = counted(len(getattr(found, how)), "input")
-    return f"{how.capitalize()} on {inputs}, by {'the judge' if found.judge else 'people'}"
+    inputs = counted(len(getattr(comparison, how)), "input")
+    return f"{how.capitalize()} on {inputs}, by {'the judge' if comparison.judge else 'people'}"
 
 
-def unlabelled(found: Comparison) -> str:
+def unlabelled(comparison: Comparison) -> str:
     """The tag that chooses the items which need a sample."""
-    [typed] = each_wanted({SYSTEM: [s.system for s in found.sides if s.basis == "convenience"]})
+    [typed] = each_wanted(
+        {SYSTEM: [s.system for s in comparison.sides if s.basis == "convenience"]}
+    )
     return typed
 
 
@@ -83,20 +91,20 @@ def rates_in_words(systems: list[System]) -> str:
     return f"The share that the judge approved: {', '.join(each)}."
 
 
-def gate(found: Gate, on: Comparison) -> str:
-    whose = "The judged difference" if found.figure == "judged" else "The corrected difference"
-    least = f"{100 * found.minimum:+z.10g} points"
-    if found.result == "passed":
-        return f"{whose} passes: its lower bound is at least {least}."
-    if found.result == "failed":
-        return f"{whose} fails: its upper bound is below {least}."
-    unsettled = f"{whose} is not shown to be at least {least}"
-    if found.obstacle == "convenience":
+def gate(check: Gate, comparison: Comparison) -> str:
+    whose = "The judged difference" if check.figure == "judged" else "The corrected difference"
+    minimum = f"{100 * check.minimum:+z.10g} points"
+    if check.result == "passed":
+        return f"{whose} passes: its lower bound is at least {minimum}."
+    if check.result == "failed":
+        return f"{whose} fails: its upper bound is below {minimum}."
+    unsettled = f"{whose} is not shown to be at least {minimum}"
+    if check.obstacle == "convenience":
         return f"{unsettled}, since it needs people's labels."
-    if found.obstacle:
-        return f"{unsettled}, since {obstacle(found.obstacle)}."
-    by_judge, sides = found.figure == "judged", on.sides
-    if on.too_little_data or (on.too_few_labels and not by_judge):
+    if check.obstacle:
+        return f"{unsettled}, since {obstacle(check.obstacle)}."
+    by_judge, sides = check.figure == "judged", comparison.sides
+    if comparison.too_little_data or (comparison.too_few_labels and not by_judge):
         return f"{unsettled}: {TOO_LITTLE}."
     if any(side.failures + side.unjudged if by_judge else side.undecided for side in sides):
         return f"{unsettled}. The items that have no verdict count against it."

@@ -61,29 +61,31 @@ class Pairing:
 
     def __init__(self, systems: dict[str, list[Output]], samples: Samples) -> None:
         self._systems, self._samples = systems, samples
-        old, new = ({one.input for one in own} for own in systems.values())
+        old, new = ({output.input for output in outputs} for outputs in systems.values())
         shared = (old & new) - {None}
         self.inputs = len(shared)
-        self.outputs = [[one for one in own if one.input in shared] for own in systems.values()]
-        self.both = [one for own in self.outputs for one in own]
+        self.outputs = [
+            [output for output in outputs if output.input in shared] for outputs in systems.values()
+        ]
+        self.both = [output for outputs in self.outputs for output in outputs]
         # Inputs that only the old system answered, and those whose query is not the same in both.
         self.missing = sorted(name for name in old - new if name)
         before, after = map(_questions, self.outputs)
         self.reworded = [n for n in before if n in after and before[n].isdisjoint(after[n])]
-        self.version_ids = {one.rating.version for one in self.both if one.rating}
+        self.version_ids = {output.rating.version for output in self.both if output.rating}
 
     @cached_property
     def labels(self) -> list[tuple[Basis, str | None, list[Mark]]]:
-        """For each side: what people's labels are of, their round, and what they say."""
-        found: list[tuple[Basis, str | None, list[Mark]]] = []
+        """For each system: the basis of people's labels, their round, and the labels."""
+        labels: list[tuple[Basis, str | None, list[Mark]]] = []
         for outputs in self.outputs:
             if is_all_labelled(outputs):
-                found.append(("all", None, by_people(outputs, None)))
+                labels.append(("all", None, by_people(outputs, None)))
             elif sample := best_sample(outputs, self._samples):
-                found.append(("random", sample, by_people(outputs, sample)))
+                labels.append(("random", sample, by_people(outputs, sample)))
             else:
-                found.append(("convenience", None, []))
-        return found
+                labels.append(("convenience", None, []))
+        return labels
 
     def sides(
         self, random_rounds: Sequence[str], version_behind: Callable[[Output], Version]
@@ -93,15 +95,15 @@ class Pairing:
             self._systems, self.outputs, self.labels, strict=True
         ):
             needed = [mark.approved for mark in marks if mark.drawn or mark.stratum is None]
-            counts = Counter(one.rating.version for one in outputs if one.rating)
-            example = {one.rating.version: one for one in outputs if one.rating}
-            rounds = {name for one in outputs for name in one.rounds}
+            counts = Counter(output.rating.version for output in outputs if output.rating)
+            example = {output.rating.version: output for output in outputs if output.rating}
+            rounds = {name for output in outputs for name in output.rounds}
             side = ComparedSystem(
                 system,
                 len(outputs),
                 unpaired=len(self._systems[system]) - len(outputs),
-                failures=sum(one.failed for one in outputs),
-                unjudged=sum(not (one.verdict or one.failed) for one in outputs),
+                failures=sum(output.failed for output in outputs),
+                unjudged=sum(not (output.verdict or output.failed) for output in outputs),
                 versions=[version_behind(example[version]) for version, _ in counts.most_common()],
                 basis=basis,
                 round=sample,
@@ -114,8 +116,9 @@ class Pairing:
 
 
 def _questions(outputs: list[Output]) -> dict[str, set[int]]:
+    """The hashes of the queries that each input was asked with."""
     questions: dict[str, set[int]] = {}
-    for one in outputs:
-        if one.input and one.question is not None:
-            questions.setdefault(one.input, set()).add(one.question)
+    for output in outputs:
+        if output.input and output.question is not None:
+            questions.setdefault(output.input, set()).add(output.question)
     return questions

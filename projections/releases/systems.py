@@ -33,7 +33,7 @@ class System:
 
 
 def streams_of(store: Store, rubric: str, system: str) -> list[str]:
-    """One system's items. An index finds them among any number of others."""
+    """The streams of one system's items. An index keeps this quick however many others exist."""
     if rows := store.tally(CARDS, ("key",), {"rubric": rubric, "system": system}):
         return sorted(stream for (stream,) in rows)
     if not (known := [one.system for one in read_systems(store, rubric, None)]):
@@ -53,21 +53,27 @@ def judges_on(store: Store, streams: list[str]) -> list[str]:
 
 
 def read_systems(store: Store, rubric: str, judge: str | None) -> list[System]:
-    """In order of arrival."""
+    """The rubric's systems, in order of arrival."""
     where: Where = {"rubric": rubric, "system": Above("")}
     verdicts: dict[str, Counter[str | None]] = defaultdict(Counter)
     versions: dict[str, set[str]] = defaultdict(set)
     rows = store.tally(JUDGED, ("system", "verdicts"), where) if judge else {}
     for (system, packed), count in rows.items():
-        given = [one for one in unpack_verdicts(packed) if (one.name, one.trial) == (judge, False)]
+        given = [
+            verdict
+            for verdict in unpack_verdicts(packed)
+            if (verdict.name, verdict.trial) == (judge, False)
+        ]
         verdicts[system][latest_by(given, judge)] += count
-        versions[system].update([one.version for one in given if one.answer != "failed"][-1:])
+        versions[system].update(
+            [verdict.version for verdict in given if verdict.answer != "failed"][-1:]
+        )
     sizes = {name: count for (name,), count in store.tally(CARDS, ("system",), where).items()}
     arrivals = {name: _arrival(store, rubric, name) for name in sizes}
     systems, before = [], set[str]()
     for name in sorted(sizes, key=arrivals.__getitem__):
-        own, size = verdicts[name], sizes[name]
-        rate = _judged_rate(own["approved"], own["rejected"], size) if judge else None
+        counts, size = verdicts[name], sizes[name]
+        rate = _judged_rate(counts["approved"], counts["rejected"], size) if judge else None
         changed = bool(before and versions[name] and versions[name] != before)
         systems.append(System(name, size, rate, changed, arrivals[name]))
         before = versions[name] or before

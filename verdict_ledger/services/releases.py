@@ -11,6 +11,7 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.items.systems import system_name
+from verdict_ledger.domain.judges.certificates import certificates_for
 from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.judges.gates import check_judged, check_minimum
 from verdict_ledger.domain.judges.trials import check_decides
@@ -20,7 +21,7 @@ from verdict_ledger.domain.rounds.sampling import Redraw
 from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.projections.judges.subject import judge_in_force, judges_of
 from verdict_ledger.projections.releases.comparison import Comparison, compare
-from verdict_ledger.projections.releases.opinion import lack_of_cover
+from verdict_ledger.projections.releases.opinion import uncertified_caution
 from verdict_ledger.projections.releases.sides import ComparisonRequest, Pairing
 from verdict_ledger.projections.releases.systems import System, judges_on, read_systems, streams_of
 from verdict_ledger.projections.rounds.table import rounds_of
@@ -65,7 +66,7 @@ class Comparing(Service):
         with self._session.reading(as_of) as now:
             check_decides(now.versions(rubric)[-1].rubric)
             streams = {system: streams_of(now.store, rubric, system) for system in (old, new)}
-            judge = _judge(now, rubric, [*streams[old], *streams[new]], judge, needed=judged)
+            judge = _choose_judge(now, rubric, [*streams[old], *streams[new]], judge, needed=judged)
             named = [round] if isinstance(round, str) else round or ()
             rounds = [now.round(name, rubric)[0] for name in named]
             # A frame that was chosen by status was chosen by the verdicts that are in question.
@@ -76,11 +77,11 @@ class Comparing(Service):
             pairing = Pairing(dict(zip(streams, outputs, strict=True)), samples)
             random_rounds = [row.key for row in rounds_of(now.store, rubric) if row.random]
             sides = pairing.sides(random_rounds, partial(_version, now, rubric))
-            certificates = [s for s in now.certificates if s.is_for(rubric, judge or "")]
-            uncovered = lack_of_cover(pairing.both, certificates, now.governance)
+            certificates = certificates_for(now.certificates, rubric, judge or "")
+            uncovered = uncertified_caution(pairing.both, certificates, now.governance)
             names = [opened.event.round for opened in rounds]
-            asked = ComparisonRequest(rubric, judge, names, min_difference, judged, now.position)
-            return compare(asked, pairing, sides, uncovered)
+            request = ComparisonRequest(rubric, judge, names, min_difference, judged, now.position)
+            return compare(request, pairing, sides, uncovered)
 
     def systems(self, rubric: str, *, judge: str | None = None, as_of: AsOf = None) -> list[System]:
         """List a rubric's systems in order of arrival, with the share that the judge approved.
@@ -132,14 +133,14 @@ def read_outputs(
     return outputs
 
 
-def _judge(
+def _choose_judge(
     now: LedgerView, rubric: str, streams: list[str], name: str | None, *, needed: bool
 ) -> str | None:
-    """The one that rated these items, whoever rated others. People's labels can do with none."""
-    theirs = judges_on(now.store, streams)
-    if name is None and len(theirs) == 1:
-        return theirs[0]
-    if name is not None and (spelt := spelling_among(clean_handle(name), theirs)):
+    """The judge that rated these items. None if there is no judge and none is `needed`."""
+    judges = judges_on(now.store, streams)
+    if name is None and len(judges) == 1:
+        return judges[0]
+    if name is not None and (spelt := spelling_among(clean_handle(name), judges)):
         return spelt
     if name is None and not needed and not judges_of(now.store, rubric):
         return None

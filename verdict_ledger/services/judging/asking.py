@@ -25,6 +25,8 @@ UNANSWERED_LIMIT = 8
 
 @dataclass
 class Asking:
+    """Makes the calls of one run, records their results, and keeps the run's report."""
+
     session: Session
     rubric: str
     # None for a dry run.
@@ -35,8 +37,8 @@ class Asking:
     retest: Retest | None = None
     _unanswered: int = 0
     _settings: dict[tuple[str, str], Settings] = field(default_factory=dict)
-    # Failures that came before it was known which settings the model takes.
-    _held: list[CallResult] = field(default_factory=list)
+    # Results that wait to be recorded until it is known which settings the model takes.
+    _unrecorded: list[CallResult] = field(default_factory=list)
     _to_repeat: list[Job] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -52,35 +54,38 @@ class Asking:
         self.caller = Caller(self.session, self.trial, self.settings_of, self.retest)
         if self.answerer:
             self.pool = Pool(partial(self.caller.ask, self.answerer), self.concurrency)
-            self._advance()
+            self._report_progress()
             while calls:
                 try:
                     self.pool.run(iter(calls), self._take)
                 finally:
-                    self._release(everything=True)
+                    self._record_ready(everything=True)
                 calls, self._to_repeat = self._to_repeat, []
             if self.pool.error:
                 raise self.pool.error
-            changes = ((key[0], c) for key, own in self._settings.items() for c in own.changes)
+            changes = (
+                (key[0], c) for key, settings in self._settings.items() for c in settings.changes
+            )
             report.adapted = list(dict.fromkeys(f"{model} {change}." for model, change in changes))
         # The ledger does not know what prompt a function would send.
         elif calls and not (report.preview or calls[0][0].prompt_id):
             self._preview(calls[0])
 
     def _preview(self, job: Job) -> None:
-        if one := self.caller.call_for(job):
-            schema = response_format(one.prompt.schema)["json_schema"]["schema"]
-            self.report.preview = PromptPreview(one.item, one.prompt.messages, deepcopy(schema))
+        if call := self.caller.call_for(job):
+            schema = response_format(call.prompt.schema)["json_schema"]["schema"]
+            self.report.preview = PromptPreview(call.item, call.prompt.messages, deepcopy(schema))
 
     def _take(self, results: list[CallResult | None]) -> None:
+        """Take finished calls from the pool. None stands for an item whose text has gone."""
         outcomes = [outcome for outcome in results if outcome]
         erased = len(results) - len(outcomes)
         self.report.planned -= erased
         self.report.without_content += erased
-        self._held += outcomes
-        self._release()
+        self._unrecorded += outcomes
+        self._record_ready()
         for outcome in outcomes:
-            self._unanswered = self._unanswered + 1 if outcome.ominous else 0
+            self._unanswered = self._unanswered + 1 if outcome.may_be_outage else 0
             if self._unanswered >= UNANSWERED_LIMIT and isinstance(outcome.command, RecordFailure):
                 self.pool.error = self.pool.error or JudgeError(
                     f"Stopped after {UNANSWERED_LIMIT} calls in a row got no reply, with "
@@ -89,17 +94,17 @@ class Asking:
                     + " Once that is put right, run the command again to go on."
                 )
 
-    def _release(self, *, everything: bool = False) -> None:
-        """Record the held results. A call that failed under since-adapted settings is repeated."""
-        held, self._held, ready = self._held, [], []
-        for outcome in held:
+    def _record_ready(self, *, everything: bool = False) -> None:
+        """Record the waiting results. Repeat a call that failed under since-adapted settings."""
+        unrecorded, self._unrecorded, ready = self._unrecorded, [], []
+        for outcome in unrecorded:
             call = outcome.call
             if outcome.is_outdated and isinstance(outcome.command, RecordFailure):
                 self._repeat(call)
             elif everything or call.settings.settled:
                 ready.append(outcome)
             else:
-                self._held.append(outcome)
+                self._unrecorded.append(outcome)
         if ready:
             self._record(ready)
 
@@ -109,12 +114,14 @@ class Asking:
     def _record(self, ready: list[CallResult]) -> None:
         with replace(self.session, channel="judge").writing() as work:
             commands = []
-            overtaken = self.caller.overtaken([one.call for one in ready], self.rubric, work.view)
-            for one, is_overtaken in zip(ready, overtaken, strict=True):
+            overtaken = self.caller.overtaken(
+                [result.call for result in ready], self.rubric, work.view
+            )
+            for result, is_overtaken in zip(ready, overtaken, strict=True):
                 if is_overtaken:
-                    self._repeat(one.call)
+                    self._repeat(result.call)
                 else:
-                    commands.append(one.command)
+                    commands.append(result.command)
             if self.trial and commands:
                 # Open the trial only now, so that a mistyped model does not use up its name.
                 asked, used = self.trial.settings, ready[0].call.settings.used
@@ -126,14 +133,14 @@ class Asking:
             outcomes = work.execute(commands)
         for command, outcome in zip(commands, outcomes, strict=True):
             if isinstance(outcome, LedgerError):
-                # A suspension came while the model was answering, say.
+                # For example, the judge was suspended while the model was answering.
                 self.pool.error = self.pool.error or outcome
             elif isinstance(command, RecordFailure) and outcome.ignored_text:
                 # The server's error may quote an item that was erased meanwhile.
                 self._count(replace(command, detail=ERASED))
             else:
                 self._count(command)
-        self._advance()
+        self._report_progress()
 
     def _count(self, command: Rate | RecordFailure) -> None:
         report, exchanges = self.report, command.provenance.exchanges if command.provenance else []
@@ -148,6 +155,6 @@ class Asking:
             FailedCall(command.item, command.rater, command.failure, with_advice(command.detail))
         )
 
-    def _advance(self) -> None:
+    def _report_progress(self) -> None:
         if self.progress and self.report.planned:
             self.progress(self.report.judged + self.report.failed, self.report.planned)

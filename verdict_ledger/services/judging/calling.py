@@ -39,6 +39,8 @@ class _PromptChanged(Exception):
 
 @dataclass
 class Caller:
+    """Builds each call from the ledger's present state, and checks that it is still current."""
+
     session: Session
     trial: TrialOpened | None
     settings_of: Callable[[Judge], Settings]
@@ -47,7 +49,7 @@ class Caller:
     _reading: threading.Lock = field(default_factory=threading.Lock)
 
     def ask(self, answerer: Answerer, job: Job) -> CallResult | None:
-        """None if the item's text has gone. If it changes between two requests, start again."""
+        """Make one call, and start again if its prompt changes. None if the text has gone."""
         while call := self.call_for(job):
             with suppress(_PromptChanged):
                 return _as_recorded(answerer(call, self._guard(job, call)))
@@ -66,13 +68,13 @@ class Caller:
                 return None
             scorer = scorer_of(self.trial.definition) if self.trial else revision.rating_scorer
             scorer = now.scorer_of(self.retest) if self.retest else scorer
-            own = without_author(revision.content or Content(), revision.tags)
+            anonymous = without_author(revision.content or Content(), revision.tags)
             content = ShownContent(
-                **{name: getattr(own, name) for name in own.model_fields_set},
+                **{name: getattr(anonymous, name) for name in anonymous.model_fields_set},
                 full_text=full_text(shown.documents or (), now.pages_of) or None,
                 quotation=quotation_shown(shown.check),
             )
-            requirement = _entry(now, content.requirement)
+            requirement = _catalogue_entry(now, content.requirement)
             today = date.fromisoformat(self.session.now(now.log)[:10])
             settings = self.settings_of(judge)
         form = form_for(scorer, content)
@@ -98,8 +100,11 @@ class Caller:
         """
         items = [*now.items([stream_of(rubric, call.item) for call in calls], withdrawn=True)]
         withdrawals = {item.id: len(item.withdrawals) for item in items}
-        left = (item for item in items if item.revisions)
-        shown = {item.id: own for item, own in shown_with(now, left, self.trial, self.retest)}
+        remaining = (item for item in items if item.revisions)
+        shown = {
+            item.id: documents
+            for item, documents in shown_with(now, remaining, self.trial, self.retest)
+        }
         return [
             withdrawals[call.item] != call.withdrawals
             or shown[call.item] != call.shown
@@ -116,10 +121,12 @@ class Caller:
         has_own_rubric = self.trial or self.retest
         if not has_own_rubric and len(now.versions(call.form.scorer.rubric.name)) != call.versions:
             return True
-        return bool(call.requirement and call.requirement != _entry(now, call.requirement.id))
+        return bool(
+            call.requirement and call.requirement != _catalogue_entry(now, call.requirement.id)
+        )
 
     def _guard(self, job: Job, call: Call) -> Callable[[], None]:
-        """The item was read just before the first request. A retry or a repair reads it again."""
+        """A check to run before each request, which reads the item again for a retry or repair."""
         requests = count()
 
         def check() -> None:
@@ -137,6 +144,7 @@ class Caller:
 
 
 def _as_recorded(result: CallResult) -> CallResult:
+    """The result as it is stored, with the documents' digests in place of their full text."""
     shown, command = result.call.shown, result.command
     if not (shown.digests and command.provenance):
         return result
@@ -145,6 +153,6 @@ def _as_recorded(result: CallResult) -> CallResult:
     return replace(result, command=replace(command, provenance=call))
 
 
-def _entry(now: LedgerView, requirement: str | None) -> SubRequirement | None:
+def _catalogue_entry(now: LedgerView, requirement: str | None) -> SubRequirement | None:
     entries = now.catalogue() if requirement else []
     return {entry.id: entry for entry in entries}.get(requirement or "")

@@ -14,22 +14,26 @@ from verdict_ledger.domain.retests.state import Retest
 def shown_with(
     now: LedgerView, items: Iterable[Item], trial: TrialOpened | None, retest: Retest | None
 ) -> Iterator[tuple[Item, Shown]]:
-    """No text is loaded. A retest shows a check only as the earlier rating had it."""
+    """Each item with its documents and its quotation check. No document's text is loaded.
+
+    A retest shows the check as it was at the earlier rating.
+    """
 
     def reads(item: Item) -> bool:
         scorer = now.scorer_of(retest) if retest else item.latest.rating_scorer
         return bool((trial.definition if trial else scorer.rubric).reads)
 
     remaining = iter(items)
-    while some := list(islice(remaining, ITEMS_AT_ONCE)):
-        readers = [item for item in some if reads(item)]
+    while batch := list(islice(remaining, ITEMS_AT_ONCE)):
+        readers = [item for item in batch if reads(item)]
         texts = now.tracer.full_texts(readers) if readers else {}
-        for item in some:
-            own, drawn = texts.get(item.stream), retest and retest.drawn.get(item.stream)
+        for item in batch:
+            documents, drawn = texts.get(item.stream), retest and retest.drawn.get(item.stream)
             check = (as_it_was(item, drawn.rated_at) if drawn else item).latest.quotation
             yield (
                 item,
                 Shown(
-                    own and [one for one in own if not one.erased], check.event if check else None
+                    documents and [document for document in documents if not document.erased],
+                    check.event if check else None,
                 ),
             )

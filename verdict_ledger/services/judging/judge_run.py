@@ -10,6 +10,7 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.judges.certificates import certificates_for
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import resumed
 from verdict_ledger.domain.remedies import Option, remedy
@@ -50,19 +51,20 @@ class JudgeRun:
     def check(self, judges: list[Judge]) -> None:
         """Refuse what a run would refuse, before a retest is paid for."""
         with self.session.reading() as now:
-            self._admitted(now, judges)
+            self._checked_judges(now, judges)
             self.chosen.streams(now, self.rubric)
 
     def run(
         self, first: Judge, panel: list[Judge], *, again: bool, stale: bool, limit: int | None
     ) -> JudgeReport:
+        """Ask the first judge about the items that are due, and then any panel."""
         report = self.asking.report
         with self.session.reading() as now:
-            first, *panel = self._admitted(now, [first, *panel])
+            first, *panel = self._checked_judges(now, [first, *panel])
             streams = self.chosen.streams(now, self.rubric)
             select = partial(select_items, again=again, stale=stale)
             due = select(self._judgeable(now, streams), first, now.position)
-        taken = self._ask_first(due, len(streams), limit)
+        taken = self._ask_due(due, len(streams), limit)
         if panel:
             self._ask_panel(due.judge, panel, streams, set(taken), select, limit)
         return report
@@ -71,18 +73,18 @@ class JudgeRun:
         """Ask again about the judge's decisions that no certificate covers."""
         report = self.asking.report
         with self.session.reading() as now:
-            [judge] = self._admitted(now, [judge])
+            [judge] = self._checked_judges(now, [judge])
             at_risk = self._at_risk(now, judge)
             streams = [one for one in self.chosen.streams(now, self.rubric) if one in at_risk]
-            own = [s for s in now.certificates if s.is_for(self.rubric, judge.rater)]
+            certificates = certificates_for(now.certificates, self.rubric, judge.rater)
             items = self._judgeable(now, streams)
-            due = select_uncovered(items, judge, now.position, own, again=again)
+            due = select_uncovered(items, judge, now.position, certificates, again=again)
         report.asked_before = due.considered - len(due.streams)
-        self._ask_first(due, len(streams), limit)
+        self._ask_due(due, len(streams), limit)
         with self.session.reading() as now:
             report.at_risk = len(self._at_risk(now, judge))
-            own = [s for s in now.certificates if s.is_for(self.rubric, judge.rater)]
-        usable = (s.record.event.version for s in own if not s.lasting)
+            certificates = certificates_for(now.certificates, self.rubric, judge.rater)
+        usable = (s.record.event.version for s in certificates if not s.lasting)
         certified = any(judge.is_like(one.model, one.prompt_id) for one in usable)
         if due.considered and report.at_risk and not certified:
             report.cautions.append(uncertified(judge.rater, judge.model))
@@ -92,18 +94,18 @@ class JudgeRun:
         items = decisions_at_risk(now.store, self.rubric, now.certificates)[judge.rater]
         return {stream_of(self.rubric, item) for item in items}
 
-    def _admitted(self, now: LedgerView, judges: list[Judge]) -> list[Judge]:
-        """The judges, with their names as the ledger spells them."""
-        judges = [replace(judge, rater=self._spelt(now, judge.rater)) for judge in judges]
+    def _checked_judges(self, now: LedgerView, judges: list[Judge]) -> list[Judge]:
+        """The judges, named as the ledger spells them. One that may not rate is refused."""
+        judges = [replace(judge, rater=self._known_spelling(now, judge.rater)) for judge in judges]
         self._check(now, judges)
         for judge in judges:
             now.governance.check_not_suspended(judge.rater)
         return judges
 
-    def try_out(
+    def run_trial(
         self, judge: Judge, name: str, candidate: Rubric | None, limit: int | None
     ) -> JudgeReport:
-        """A suspended judge may be tried, since that is how to learn whether it is mended."""
+        """Run a trial or a retest. A suspended judge is allowed, to learn if it is mended."""
         with self.session.reading() as now:
             is_retest = find_retest(now.retests, name) is not None
         if is_retest:
@@ -113,7 +115,7 @@ class JudgeRun:
                 )
             return self.retest(judge, name, limit)
         with self.session.reading() as now:
-            judge = replace(judge, rater=self._spelt(now, judge.rater))
+            judge = replace(judge, rater=self._known_spelling(now, judge.rater))
             self._check(now, [judge])
             if candidate and candidate.name != self.rubric:
                 raise Refused(
@@ -131,11 +133,11 @@ class JudgeRun:
             )
             self.asking.trial = trial = resumed(now.trials, wanted)
             if trial is not wanted:
-                self.asking.settings_of(judge).keep_to(trial.settings or {})
+                self.asking.settings_of(judge).fix_to(trial.settings or {})
             streams = self.chosen.streams(now, self.rubric)
             due = select_for_trial(self._judgeable(now, streams), judge, trial.trial)
         self.asking.report.trial = trial.trial
-        self._ask_first(due, len(streams), limit)
+        self._ask_due(due, len(streams), limit)
         return self.asking.report
 
     def retest(self, judge: Judge, name: str, limit: int | None = None) -> JudgeReport:
@@ -170,7 +172,8 @@ class JudgeRun:
         report.result = outcome.result
         return report
 
-    def _ask_first(self, due: Due, chosen: int, limit: int | None) -> list[str]:
+    def _ask_due(self, due: Due, chosen: int, limit: int | None) -> list[str]:
+        """Ask about the due items within the limit, and return their streams."""
         report, taken = self.asking.report, due.streams[:limit]
         report.already_judged, report.stale = due.rated, due.stale
         report.without_content = chosen - due.considered
@@ -179,9 +182,9 @@ class JudgeRun:
         self.asking.ask([(due.judge, stream) for stream in taken])
         return taken
 
-    def _spelt(self, now: LedgerView, name: str) -> str:
-        own = spelling_among(name, known_raters(now.store, self.rubric))
-        return own or first_spellings(now.store, [name]).get(handle_key(name), name)
+    def _known_spelling(self, now: LedgerView, name: str) -> str:
+        in_rubric = spelling_among(name, known_raters(now.store, self.rubric))
+        return in_rubric or first_spellings(now.store, [name]).get(handle_key(name), name)
 
     def _check(self, now: LedgerView, judges: list[Judge]) -> None:
         """Refuse before paying for replies that could not be recorded."""
@@ -217,17 +220,17 @@ class JudgeRun:
         select: Callable[[Judgeable, Judge, int], Due],
         limit: int | None,
     ) -> None:
-        """The limit counts items: a panel hears those just judged, and others if there is room."""
+        """Ask the panel about borderline items: those just judged, and others within the limit."""
         names = [member.rater for member in panel]
         calls: dict[str, list[Judge]] = {}
         with self.session.reading() as now:
-            close = [
+            borderline = [
                 item.stream
                 for item, _ in self._judgeable(now, streams)
                 if is_borderline(item.latest, first.rater, names)
             ]
             for member in panel:
-                due = select(self._judgeable(now, close), member, now.position)
+                due = select(self._judgeable(now, borderline), member, now.position)
                 for stream in due.streams:
                     calls.setdefault(stream, []).append(due.judge)
         room = None if limit is None else limit - len(taken)

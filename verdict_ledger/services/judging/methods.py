@@ -22,7 +22,7 @@ from verdict_ledger.services.rubrics.methods import RubricSource
 
 # At temperature 0, a panel on one model would be one opinion several times over.
 PANEL_TEMPERATURE = 0.7
-_NOT_WITH = {
+_INCOMPATIBLE = {
     "trial": ("again", "stale", "uncovered", "panel"),
     "stale": ("again",),
     "uncovered": ("stale", "panel"),
@@ -132,28 +132,33 @@ class Judging(Service):
         ):
             if not low <= value <= high:
                 raise InvalidInput(f"{name} must be from {low} to {high:,}.", name)
-        own = {"temperature": temperature or 0, "max_tokens": max_tokens} | dict(settings or {})
-        check_data(own, "settings")
-        for name in sorted(own.keys() & {"model", "messages", "stream", "n"}):
+        first_settings = {"temperature": temperature or 0, "max_tokens": max_tokens} | dict(
+            settings or {}
+        )
+        check_data(first_settings, "settings")
+        for name in sorted(first_settings.keys() & {"model", "messages", "stream", "n"}):
             raise InvalidInput(f"{name} is set by the ledger, and cannot be a setting.", "settings")
         first = Judge(
-            clean_handle(rater), clean_id(model, "model"), own, run and clean_id(run, "run")
+            clean_handle(rater),
+            clean_id(model, "model"),
+            first_settings,
+            run and clean_id(run, "run"),
         )
         if call:
             first = replace(first, settings={}, prompt_id=prompt_name(prompt_id))
-        varied = {"temperature": PANEL_TEMPERATURE} if temperature is None else {}
+        panel_defaults = {"temperature": PANEL_TEMPERATURE} if temperature is None else {}
         models = [clean_id(name, "model") for name in panel_models] or [first.model]
         members = [
             replace(
                 first,
                 rater=clean_handle(f"{first.rater}-{seat + 1}"),
                 model=models[seat % len(models)],
-                settings=own | varied | dict(settings or {}),
+                settings=first_settings | panel_defaults | dict(settings or {}),
             )
             for seat in range(panel)
         ]
         endpoint = None if dry_run or call else Endpoint(base_url, timeout=timeout, retries=retries)
-        if endpoint and endpoint.storable(logged := f"{own} {models} {first}") != logged:
+        if endpoint and endpoint.storable(logged := f"{first_settings} {models} {first}") != logged:
             raise InvalidInput(
                 "A setting holds the key, which would then be in the log.", "settings"
             )
@@ -169,8 +174,8 @@ class Judging(Service):
         try:
             if trial is not None:
                 name = clean_id(trial, "trial", limits.NAME_CHARACTERS)
-                tried = None if candidate is None else read_rubric(candidate)
-                return new_run().try_out(first, name, tried, limit)
+                candidate_rubric = None if candidate is None else read_rubric(candidate)
+                return new_run().run_trial(first, name, candidate_rubric, limit)
             restorer = Restorer(self._session, rubric, new_run, [first, *members], dry_run, limit)
             # A certificate that is restored first may leave nothing uncovered to ask about.
             restorer.settle()
@@ -191,10 +196,10 @@ def _check_together(**given: object) -> None:
     if given["candidate"] and not given["trial"]:
         why = ", since only a rubric in force can decide anything."
         raise bad_option("candidate", "needs ", Option("trial", "NAME"), why, field="trial")
-    for one, others in _NOT_WITH.items():
+    for name, others in _INCOMPATIBLE.items():
         for other in others:
-            if given[one] and given[other]:
-                raise bad_option(one, "does not go with ", Option(other), ".", field=other)
+            if given[name] and given[other]:
+                raise bad_option(name, "does not go with ", Option(other), ".", field=other)
 
 
 def _check_function(call: object, prompt_id: str | None, **for_an_endpoint: object) -> None:

@@ -31,6 +31,8 @@ Judgeable = Iterable[tuple[Item, Shown]]
 
 @dataclass(frozen=True, slots=True)
 class Chosen:
+    """The filters by which the user chose a run's items."""
+
     items: list[str]
     status: str | None
     where: Wanted | None
@@ -57,6 +59,8 @@ def _unwithdrawn(now: LedgerView, rubric: str) -> list[str]:
 
 @dataclass(frozen=True, slots=True)
 class Due:
+    """The items that a judge is to be asked about, in order."""
+
     # The judge, with the label of this run.
     judge: Judge
     streams: list[str]
@@ -67,7 +71,9 @@ class Due:
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class _Candidate:
+    """What decides whether a judge is asked about an item, and how soon."""
+
     stream: str
     pending: bool
     # Whether this judge's rating was retracted, or it is pending after another's was.
@@ -77,6 +83,7 @@ class _Entry:
     run: str | None
     # Whether this run's model and prompt gave that rating.
     by_this_version: bool
+    # Whether the judge has not rated it, or it waits for a rating under a newer rubric version.
     outdated: bool
     # The position of the judge's last call if that failed, and otherwise 0.
     failed_at: int
@@ -93,7 +100,10 @@ def can_be_judged(revision: Revision, shown: Shown) -> bool:
 
 
 def is_borderline(revision: Revision, judge: str, panel: list[str]) -> bool:
-    """Goes by the first judge's scores, or else by the other raters'. The panel's never count."""
+    """Whether the first judge's composite, or else the other raters' mean, is borderline.
+
+    The panel's own scores never count.
+    """
     others = {n: r.current.composite for n, r in revision.raters.items() if n not in panel}
     composites = [others[judge]] if others.get(judge) is not None else list(others.values())
     composite = mean([composite for composite in composites if composite is not None])
@@ -105,21 +115,25 @@ def is_borderline(revision: Revision, judge: str, panel: list[str]) -> bool:
 
 
 def select_items(items: Judgeable, judge: Judge, position: int, *, again: bool, stale: bool) -> Due:
-    entries = [_entry(item, shown, judge) for item, shown in items]
+    candidates = [_candidate(item, shown, judge) for item, shown in items]
     if again and not judge.run:
-        judge = replace(judge, run=_round_label("again", entries, position))
-    due, left = list[_Entry](), list[_Entry]()
-    for entry in entries:
-        wanted = entry.stale if stale else entry.outdated or (again and entry.run != judge.run)
-        (due if wanted else left).append(entry)
+        judge = replace(judge, run=_pass_label("again", candidates, position))
+    due, left = list[_Candidate](), list[_Candidate]()
+    for candidate in candidates:
+        wanted = (
+            candidate.stale
+            if stale
+            else candidate.outdated or (again and candidate.run != judge.run)
+        )
+        (due if wanted else left).append(candidate)
     rated, still_stale = sum(bool(e.position) for e in left), sum(e.stale for e in left)
-    return Due(judge, _in_order(due), len(entries), rated, still_stale)
+    return Due(judge, _in_order(due), len(candidates), rated, still_stale)
 
 
 def select_uncovered(
     items: Judgeable, judge: Judge, position: int, certificates: list[Standing], *, again: bool
 ) -> Due:
-    """`items` are the judge's decisions at risk, and `certificates` are its own.
+    """Choose among `items`, the judge's decisions at risk. `certificates` are the judge's.
 
     A new answer may be uncovered too. A nightly job must not pay for it again and again, so an item
     is asked about a second time only with another model or prompt, after a new lapse, or when a
@@ -132,28 +146,28 @@ def select_uncovered(
         if judge.is_like(event.version.model, event.version.prompt_id)
     ]
     lapsed_at = max((lapse.position for s in certificates for lapse in s.lasting), default=0)
-    entries = [(_entry(item, shown, judge), item.latest.tags) for item, shown in items]
+    candidates = [(_candidate(item, shown, judge), item.latest.tags) for item, shown in items]
     label = judge.run or UNCOVERED
     if again and not judge.run:
-        label = _round_label(UNCOVERED, [entry for entry, _ in entries], position)
+        label = _pass_label(UNCOVERED, [candidate for candidate, _ in candidates], position)
 
-    def is_due(entry: _Entry, tags: Mapping[str, str]) -> bool:
+    def is_due(candidate: _Candidate, tags: Mapping[str, str]) -> bool:
         if again:
-            return entry.run != label
-        was_asked = entry.run == label or (entry.run or "").startswith(UNCOVERED)
-        is_repeat = was_asked and entry.by_this_version and entry.position > lapsed_at
+            return candidate.run != label
+        was_asked = candidate.run == label or (candidate.run or "").startswith(UNCOVERED)
+        is_repeat = was_asked and candidate.by_this_version and candidate.position > lapsed_at
         return not is_repeat or any(has_tags(tags, scope) for scope in scopes)
 
-    due = _in_order([entry for entry, tags in entries if is_due(entry, tags)])
-    return Due(replace(judge, run=label), due, len(entries), 0)
+    due = _in_order([candidate for candidate, tags in candidates if is_due(candidate, tags)])
+    return Due(replace(judge, run=label), due, len(candidates), 0)
 
 
-def _in_order(due: list[_Entry]) -> list[str]:
+def _in_order(due: list[_Candidate]) -> list[str]:
     """Earlier failures go last, so that a run with a limit makes headway."""
     due = sorted(
         due, key=lambda e: (e.failed_at, not e.retracted, not e.pending, _shuffled(e.stream))
     )
-    return [entry.stream for entry in due]
+    return [candidate.stream for candidate in due]
 
 
 def select_for_trial(items: Judgeable, judge: Judge, trial: str) -> Due:
@@ -173,15 +187,18 @@ def _shuffled(stream: str) -> bytes:
     return sha256(stream.encode()).digest()
 
 
-def _round_label(kind: str, entries: list[_Entry], position: int) -> str:
-    """It names where a round of asking again began. One with items left to try goes on."""
-    labels = (re.fullmatch(rf"{kind}-(\d+)", e.run or "") for e in entries if e.by_this_version)
+def _pass_label(kind: str, candidates: list[_Candidate], position: int) -> str:
+    """The run label for a pass of asking again, which names the position where it began.
+
+    A pass that still has items to try keeps its label, so that the next run finishes it.
+    """
+    labels = (re.fullmatch(rf"{kind}-(\d+)", e.run or "") for e in candidates if e.by_this_version)
     begun = max((int(label[1]) for label in labels if label), default=0)
-    waiting = any(e.position and max(e.position, e.failed_at) <= begun for e in entries)
+    waiting = any(e.position and max(e.position, e.failed_at) <= begun for e in candidates)
     return f"{kind}-{begun if waiting else position}"
 
 
-def _entry(item: Item, shown: Shown, judge: Judge) -> _Entry:
+def _candidate(item: Item, shown: Shown, judge: Judge) -> _Candidate:
     revision, name = item.latest, judge.rater
     rater, failure = revision.raters.get(name), revision.failures.get(name)
     last = rater.ratings[-1].event if rater and rater.ratings else None
@@ -189,7 +206,7 @@ def _entry(item: Item, shown: Shown, judge: Judge) -> _Entry:
     call = last.provenance if isinstance(last, JudgeRuled) else None
     # An erased document is no reason to ask again, and nor is one that has only been detached.
     unread = bool(call and set(shown.digests) - set(call.documents or ()))
-    return _Entry(
+    return _Candidate(
         item.stream,
         pending,
         name in retracted or (pending and bool(retracted)),

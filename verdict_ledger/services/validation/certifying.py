@@ -11,14 +11,15 @@ from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.judges import certifying
 from verdict_ledger.domain.judges.accuracy import LATER_Z
+from verdict_ledger.domain.judges.certificates import certificates_for
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, JudgeCertified
-from verdict_ledger.domain.judges.gates import below_minimums, is_audit, weighed_like
-from verdict_ledger.domain.judges.revoking import certificates_of, revocations
+from verdict_ledger.domain.judges.gates import below_minimums, is_audit, resized_to
+from verdict_ledger.domain.judges.revoking import certificates_to_revoke, revocations
 from verdict_ledger.domain.judges.verdicts import Answer
 from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges import sentences
-from verdict_ledger.projections.judges.cautions import Evidence, restored
+from verdict_ledger.projections.judges.cautions import JudgeEvidence, restored
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
 from verdict_ledger.projections.judges.lapses import present_tracking
 from verdict_ledger.projections.judges.standing import (
@@ -51,19 +52,22 @@ class Certifiable:
     certificate: Certificate | None = None
 
 
-def foresee(now: LedgerView, evidence: Evidence, minimums: dict[str, float | None]) -> Certifiable:
-    found = validate(evidence, minimums)
+def preview_certify(
+    now: LedgerView, evidence: JudgeEvidence, minimums: dict[str, float | None]
+) -> Certifiable:
+    """What `certify` would do with this evidence, without recording anything."""
+    validation = validate(evidence, minimums)
     try:
         decided = _decide(now, evidence, minimums)
     except Refused as refusal:
-        return Certifiable(found, _evidence_id(found), refusal.message)
+        return Certifiable(validation, _evidence_id(validation), refusal.message)
     repeated = decided if isinstance(decided, Certificate) else None
-    return Certifiable(found, _evidence_id(found), None, repeated)
+    return Certifiable(validation, _evidence_id(validation), None, repeated)
 
 
 def certify(
     work: UnitOfWork,
-    evidence: Evidence,
+    evidence: JudgeEvidence,
     minimums: dict[str, float | None],
     reason: str,
     seen: str | None = None,
@@ -77,65 +81,70 @@ def certify(
 
 def _decide(
     now: LedgerView,
-    evidence: Evidence,
+    evidence: JudgeEvidence,
     minimums: dict[str, float | None],
     reason: str = "",
     seen: str | None = None,
 ) -> JudgeCertified | Certificate:
     """The event to record, or else the certificate that it would repeat."""
-    framer, found = evidence.framer, validate(evidence, minimums)
+    framer, validation = evidence.framer, validate(evidence, minimums)
     sample = framer.opened if framer.random else None
-    cautions = {caution.code: caution.text for caution in found.cautions}
-    certifying.check_seen(_evidence_id(found), seen)
-    certifying.check_not_suspended(found.judge, now.governance)
-    certifying.check_frame(found.strata, sample.event if sample else None)
-    rates, describe = (found.sensitivity, found.specificity), partial(sentences.gate, on=found)
-    certifying.check_passes(found.strata, rates, found.gates, cautions, describe)
+    cautions = {caution.code: caution.text for caution in validation.cautions}
+    certifying.check_seen(_evidence_id(validation), seen)
+    certifying.check_not_suspended(validation.judge, now.governance)
+    certifying.check_frame(validation.strata, sample.event if sample else None)
+    rates, describe = (
+        (validation.sensitivity, validation.specificity),
+        partial(sentences.gate, measured=validation),
+    )
+    certifying.check_passes(validation.strata, rates, validation.gates, cautions, describe)
     ratings, blind = _count_blind(now, framer)
     event = JudgeCertified(
-        rubric=found.rubric,
-        rater=found.judge,
-        trial=found.trial,
-        version=found.version,
-        where=found.where or None,
-        basis=found.basis,
-        round=found.round,
-        strata=found.strata,
-        sensitivity=found.sensitivity,
-        specificity=found.specificity,
+        rubric=validation.rubric,
+        rater=validation.judge,
+        trial=validation.trial,
+        version=validation.version,
+        where=validation.where or None,
+        basis=validation.basis,
+        round=validation.round,
+        strata=validation.strata,
+        sensitivity=validation.sensitivity,
+        specificity=validation.specificity,
         min_sensitivity=minimums["sensitivity"],
         min_specificity=minimums["specificity"],
         ratings=ratings,
         blind_ratings=blind,
-        earlier_rounds=[r.key for r in rounds_of(now.store, found.rubric) if r.key != found.round],
+        earlier_rounds=[
+            r.key for r in rounds_of(now.store, validation.rubric) if r.key != validation.round
+        ],
         earlier_trials=[
             name
             for name, trial in now.trials.items()
-            if trial.event.definition.name == found.rubric and name != found.trial
+            if trial.event.definition.name == validation.rubric and name != validation.trial
         ],
         reason=reason,
-        unjudged=found.unjudged or None,
-        confidence=found.confidence if evidence.later_sample else None,
+        unjudged=validation.unjudged or None,
+        confidence=validation.confidence if evidence.later_sample else None,
         follows_version=True,
     )
-    facts = certifying.Facts(
-        rubric=now.versions(found.rubric)[-1],
-        alerts=read_alerts(now.store, found.rubric),
-        in_force=judges_of(now.store, found.rubric).get(found.judge),
+    history = certifying.JudgeHistory(
+        rubric=now.versions(validation.rubric)[-1],
+        alerts=read_alerts(now.store, validation.rubric),
+        in_force=judges_of(now.store, validation.rubric).get(validation.judge),
         certificates=now.certificates,
         sample=sample,
         cautions=cautions,
         has_verdict_before=framer.has_verdict_before,
         is_still_moved=lambda standing: present_tracking(now.current, standing).is_still_moved,
     )
-    repeated = certifying.decide(event, facts)
+    repeated = certifying.decide(event, history)
     return certificate_of(repeated) if repeated else event
 
 
 def revoke(work: UnitOfWork, rubric: str, judge: str | None, reason: str) -> Revocation:
     work.view.check_rubric(rubric)
-    own = certificates_of(work.view.certificates, rubric, judge)
-    events, name = revocations(own, "revoked", reason), own[0].record.event.rater
+    certificates = certificates_to_revoke(work.view.certificates, rubric, judge)
+    events, name = revocations(certificates, "revoked", reason), certificates[0].record.event.rater
     for event in events:
         work.append(CERTIFICATES_STREAM, event)
     work.flush()
@@ -143,14 +152,14 @@ def revoke(work: UnitOfWork, rubric: str, judge: str | None, reason: str) -> Rev
     return Revocation(rubric, name, [event.certificate for event in events], len(at_risk))
 
 
-def with_doubts(now: LedgerView, judge: JudgeStanding) -> JudgeStanding:
-    """Add what speaks against the judge's certificates."""
-    own = [s for s in now.certificates if s.is_for(judge.rubric, judge.judge)]
+def with_cautions(now: LedgerView, judge: JudgeStanding) -> JudgeStanding:
+    """The judge's standing, with cautions from restorations and from people's later labels."""
+    certificates = certificates_for(now.certificates, judge.rubric, judge.judge)
     cautions, refuted_by = [], None
-    if own and judge.certificate != "valid":
-        refuted_by = next((lapse.round for lapse in own[-1].lasting if lapse.round), None)
+    if certificates and judge.certificate != "valid":
+        refuted_by = next((lapse.round for lapse in certificates[-1].lasting if lapse.round), None)
     # Of several certificates for the same tags, only the latest is checked.
-    for standing in {str(s.record.event.where): s for s in own if s.is_valid}.values():
+    for standing in {str(s.record.event.where): s for s in certificates if s.is_valid}.values():
         record, subject = standing.record, judge_in_force(now.store, judge.rubric, judge.judge)
         if standing.unchecked:
             cautions.append(restored(judge.judge, standing.unchecked))
@@ -187,13 +196,13 @@ def _refutations(certified: Record[JudgeCertified], frame: Frame, z: float) -> l
     minimums = certified.event.min_sensitivity, certified.event.min_specificity
     strata = strata_of(frame.whole)
     if frame.basis == "convenience":
-        strata = weighed_like(strata, certified.event.strata)
+        strata = resized_to(strata, certified.event.strata)
     below = below_minimums(minimums, strata, frame.basis, z)
     return [sentences.refuted(certified.position, *figure, frame.basis) for figure in below]
 
 
-def _evidence_id(found: Validation) -> str:
-    return certifying.evidence_id(found.version, found.strata, found.basis)
+def _evidence_id(validation: Validation) -> str:
+    return certifying.evidence_id(validation.version, validation.strata, validation.basis)
 
 
 def _count_blind(now: LedgerView, framer: Framer) -> tuple[int, int]:

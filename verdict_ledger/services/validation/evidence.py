@@ -1,10 +1,10 @@
-"""Gathering what a question about a judge rests on."""
+"""Gathering the evidence for `validate`, `estimate` and `certify`."""
 
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.items.tags import Wanted
-from verdict_ledger.domain.judges.certificates import Restoration
+from verdict_ledger.domain.judges.certificates import Restoration, certificates_for
 from verdict_ledger.domain.judges.trials import check_decides, trial_named
 from verdict_ledger.domain.judges.versions import is_outdated
 from verdict_ledger.domain.remedies import Message, Option
@@ -12,7 +12,7 @@ from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.projections.cards.tags import checked_name, checked_where, known_tags
 from verdict_ledger.projections.engine.store import AnyOf
-from verdict_ledger.projections.judges.cautions import Evidence
+from verdict_ledger.projections.judges.cautions import JudgeEvidence
 from verdict_ledger.projections.judges.frame import Framer, strata_of
 from verdict_ledger.projections.judges.subject import Subject, judge_in_force, judge_on_trial
 from verdict_ledger.projections.judges.table import JUDGED, id_in
@@ -39,7 +39,7 @@ def gather(
     round: str | None,
     where: Wanted | None = None,
     group_by: str | None = None,
-) -> Evidence:
+) -> JudgeEvidence:
     subject = _subject(now, rubric, judge, trial)
     if group_by is not None:
         group_by = checked_name(known_tags(now.store, rubric), group_by)
@@ -52,8 +52,8 @@ def gather(
     for row in rounds if frame.basis == "all" else ():
         if row.balanced and 0 < strata.rated <= row.items:
             drawn: RoundOpened = now.round(row.key)[0].event
-            own = {id_in(stream) for v in VERDICTS for stream in framer.streams(v)}
-            if len(drawn.items) < drawn.frame and own <= set(drawn.items):
+            rated = {id_in(stream) for v in VERDICTS for stream in framer.streams(v)}
+            if len(drawn.items) < drawn.frame and rated <= set(drawn.items):
                 frame.basis, skewed = "convenience", row.key
     unjudged = (beyond := framer.beyond(strata)).items
     samples, later_sample = [row for row in rounds if row.random], False
@@ -62,7 +62,7 @@ def gather(
         unjudged = 0 if tags else max(0, opened.event.frame - framer.left_the_frame() - size)
         earlier = (row.key for row in reversed(samples) if row.position < opened.position)
         later_sample = any(_is_sample_for(subject, now, name) for name in earlier)
-    return Evidence(
+    return JudgeEvidence(
         framer,
         frame,
         strata,
@@ -78,8 +78,10 @@ def gather(
 
 
 def _restoration(now: LedgerView, subject: Subject) -> Restoration | None:
-    own = (s for s in now.certificates if s.is_for(subject.rubric, subject.judge))
-    return next((s.unchecked for s in own if s.version == subject.id and s.unchecked), None)
+    certificates = certificates_for(now.certificates, subject.rubric, subject.judge)
+    return next(
+        (s.unchecked for s in certificates if s.version == subject.id and s.unchecked), None
+    )
 
 
 def _is_sample_for(subject: Subject, now: LedgerView, round: str) -> bool:

@@ -7,6 +7,7 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import NotFound, bad_option
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.tags import Wanted
+from verdict_ledger.domain.judges.certificates import certificates_for
 from verdict_ledger.domain.judges.gates import check_judged, check_minimum
 from verdict_ledger.domain.judges.trials import trial_named
 from verdict_ledger.domain.remedies import Option
@@ -17,15 +18,15 @@ from verdict_ledger.projections.engine.store import Where
 from verdict_ledger.projections.judges.standing import Certificate, Judges, Revocation, read_judges
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison, compare, trial_fields
 from verdict_ledger.projections.judges.validation import Estimate, Validation, estimate, validate
-from verdict_ledger.projections.releases.opinion import lack_of_cover, with_opinion
+from verdict_ledger.projections.releases.opinion import uncertified_caution, with_opinion
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.services.releases import read_outputs
 from verdict_ledger.services.validation.certifying import (
     Certifiable,
     certify,
-    foresee,
+    preview_certify,
     revoke,
-    with_doubts,
+    with_cautions,
 )
 from verdict_ledger.services.validation.evidence import gather
 
@@ -85,7 +86,7 @@ class Validating(Service):
         """
         minimums = _minimums(min_sensitivity, min_specificity)
         with self._session.reading() as now:
-            return foresee(now, gather(now, rubric, judge, trial, round, where), minimums)
+            return preview_certify(now, gather(now, rubric, judge, trial, round, where), minimums)
 
     def certify(
         self,
@@ -178,10 +179,12 @@ class Validating(Service):
         if against is not None and group_by is None:
             raise bad_option("against", "needs ", Option("group_by", "TAG"), ".", field="group_by")
         with self._session.reading(as_of) as now:
-            found = estimate(gather(now, rubric, judge, None, round, where, group_by), against, min)
+            result = estimate(
+                gather(now, rubric, judge, None, round, where, group_by), against, min
+            )
             if judged and min is not None:
-                return _on_its_opinion(now, found, min, progress)
-            return found
+                return _gate_on_judged_rate(now, result, min, progress)
+            return result
 
     def judges(
         self,
@@ -203,15 +206,19 @@ class Validating(Service):
         """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
-            found = read_judges(
+            standings = read_judges(
                 now.store, now.certificates, now.governance, rubric, listing=at_risk
             )
             if judge is not None:
-                found = [one for one in found if spelling_among(clean_handle(judge), [one.judge])]
-                if not found:
+                standings = [
+                    standing
+                    for standing in standings
+                    if spelling_among(clean_handle(judge), [standing.judge])
+                ]
+                if not standings:
                     under = f" under rubric {rubric}" if rubric else ""
                     raise NotFound(f"There is no judge {judge!r}{under}.")
-            return Judges([with_doubts(now, one) for one in found], now.position)
+            return Judges([with_cautions(now, standing) for standing in standings], now.position)
 
     def trials(self, *, rubric: str | None = None, as_of: AsOf = None) -> list[Trial]:
         """List the trials, which are runs of a judge that decide nothing.
@@ -223,9 +230,9 @@ class Validating(Service):
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             return [
-                Trial(**trial_fields(now.store, opened, now.versions(own)[-1].rubric))
+                Trial(**trial_fields(now.store, opened, now.versions(its_rubric)[-1].rubric))
                 for opened in now.trials.values()
-                if rubric in (None, own := opened.event.definition.name)
+                if rubric in (None, its_rubric := opened.event.definition.name)
             ]
 
     def trial(self, name: str, *, as_of: AsOf = None) -> TrialComparison:
@@ -244,14 +251,16 @@ class Validating(Service):
             return compare(now.store, opened, rubric, rounds)
 
 
-def _on_its_opinion(
-    now: LedgerView, found: Estimate, least: float, progress: Progress | None
+def _gate_on_judged_rate(
+    now: LedgerView, result: Estimate, minimum: float, progress: Progress | None
 ) -> Estimate:
-    chosen: Where = {"rubric": found.rubric, "tags": with_tags(found.where)}
+    chosen: Where = {"rubric": result.rubric, "tags": with_tags(result.where)}
     streams = sorted(key for (key,) in now.store.tally(CARDS, ("key",), chosen))
-    [outputs] = read_outputs(now, [streams], found.judge, {}, progress)
-    own = [s for s in now.certificates if s.is_for(found.rubric, found.judge)]
-    return with_opinion(found, outputs, least, lack_of_cover(outputs, own, now.governance))
+    [outputs] = read_outputs(now, [streams], result.judge, {}, progress)
+    certificates = certificates_for(now.certificates, result.rubric, result.judge)
+    return with_opinion(
+        result, outputs, minimum, uncertified_caution(outputs, certificates, now.governance)
+    )
 
 
 def _minimums(sensitivity: float | None, specificity: float | None) -> dict[str, float | None]:

@@ -16,30 +16,33 @@ from verdict_ledger.domain.judges.versions import wording_of
 from verdict_ledger.domain.record import Record
 
 Doubt = Literal["retracted", "corrected", "rated_again", "reworded", "labels_withdrawn"]
-# A name, whether it is a trial's, and a version.
-_Who = tuple[str, bool, str]
+# A judge's or a trial's name, whether it is a trial, and a version's id.
+_JudgeVersion = tuple[str, bool, str]
 
 
 def withdrawn(item: Item, verdicts: list[JudgeVerdict]) -> Iterator[JudgeVerdict]:
-    """Verdicts that people checked and that no longer stand, given the latest revision's."""
+    """The verdicts that people checked and that no longer stand, each as a failure.
+
+    `verdicts` are those of the item's latest revision.
+    """
     latest = item.latest
-    again = any(r.kind == "judge" and len(r.ratings) > 1 for r in latest.raters.values())
+    rated_again = any(r.kind == "judge" and len(r.ratings) > 1 for r in latest.raters.values())
     undone = item.withdrawals or _raters(RatingRetracted, item, latest)
-    if latest.number == 1 and not again and not undone:
+    if latest.number == 1 and not rated_again and not undone:
         return
-    now = {one[:3]: one.answer for one in verdicts}
-    for who, (answer, content) in _ever_checked(item).items():
-        # A verdict on other content is about another thing, so it takes the old one's place.
-        replaced = who in now and content != latest.content
-        if not replaced and now.get(who) != answer:
-            yield JudgeVerdict(*who, "failed", withdrawn=True)
+    current = {verdict[:3]: verdict.answer for verdict in verdicts}
+    for judge, (answer, content) in _ever_checked(item).items():
+        # A verdict on new content replaces the checked one, and does not withdraw it.
+        replaced = judge in current and content != latest.content
+        if not replaced and current.get(judge) != answer:
+            yield JudgeVerdict(*judge, "failed", withdrawn=True)
 
 
 def doubts(item: Item) -> Iterator[Doubt]:
     """Why the people's verdict on the latest revision may not be the truth about it."""
     latest = item.latest
     people = [rater for rater in latest.raters.values() if rater.kind == "human"]
-    if (gone := _raters(RatingRetracted, item, latest)) and gone & _raters(
+    if (retracted := _raters(RatingRetracted, item, latest)) and retracted & _raters(
         RaterScored, item, latest
     ):
         yield "retracted"
@@ -48,58 +51,60 @@ def doubts(item: Item) -> Iterator[Doubt]:
     same_content = (r for r in item.revisions[:-1] if r.content == latest.content)
     if people and any(_raters(RaterScored, item, r) for r in same_content):
         yield "rated_again"
-    seen = {latest.versions[p.ratings[0].event.rubric_version - 1] for p in people if p.ratings}
-    if any(wording_of(scorer) != wording_of(latest.scorer) for scorer in seen):
+    scorers_seen = {
+        latest.versions[p.ratings[0].event.rubric_version - 1] for p in people if p.ratings
+    }
+    if any(wording_of(scorer) != wording_of(latest.scorer) for scorer in scorers_seen):
         yield "reworded"
-    if item.withdrawals and _labels(item.history) != _labels(item.records):
+    if item.withdrawals and _label_positions(item.history) != _label_positions(item.records):
         yield "labels_withdrawn"
 
 
-def _ever_checked(item: Item) -> dict[_Who, tuple[str, Content | None]]:
+def _ever_checked(item: Item) -> dict[_JudgeVersion, tuple[str, Content | None]]:
     """Each checked verdict with its content, though the verdict may since have been withdrawn.
 
     A check no longer counts once the people's labels have been withdrawn too.
     """
-    checked: dict[_Who, tuple[str, Content | None]] = {}
-    standing = _labels(item.records)
+    checked: dict[_JudgeVersion, tuple[str, Content | None]] = {}
+    counting_labels = _label_positions(item.records)
     for then in [*(as_it_was(item, record.position - 1) for record in item.withdrawals), item]:
-        labelled = {r.event.revision for r in then.records if r.position in standing}
-        for who, (answer, number) in _checked(then).items():
+        labelled = {r.event.revision for r in then.records if r.position in counting_labels}
+        for judge, (answer, number) in _first_checked(then).items():
             content = then.revisions[number - 1].content
-            if number in labelled and (who not in checked or checked[who][1] != content):
-                checked[who] = answer, content
+            if number in labelled and (judge not in checked or checked[judge][1] != content):
+                checked[judge] = answer, content
     return checked
 
 
-def _labels(records: list[Record[Any]]) -> set[int]:
+def _label_positions(records: list[Record[Any]]) -> set[int]:
     return {record.position for record in records if type(record.event) is RaterScored}
 
 
-def _checked(item: Item) -> dict[_Who, tuple[str, int]]:
+def _first_checked(item: Item) -> dict[_JudgeVersion, tuple[str, int]]:
     """For each version of a judge, the first verdict that a person checked, and its revision.
 
     A checked verdict on newer content takes the place of one on older content.
     """
-    checked: dict[_Who, tuple[str, int]] = {}
+    checked: dict[_JudgeVersion, tuple[str, int]] = {}
     past, with_people = item.blank(), set()
     for record in item.records:
         revision, event = take_into_account(past, record), record.event
-        first = isinstance(event, RaterScored) and revision.number not in with_people
-        if first:
+        is_first_label = isinstance(event, RaterScored) and revision.number not in with_people
+        if is_first_label:
             with_people.add(revision.number)
         if revision.number not in with_people:
             continue
-        if first or isinstance(event, TrialRated):
+        if is_first_label or isinstance(event, TrialRated):
             verdicts = judge_verdicts(revision)
         elif isinstance(event, JudgeRuled):
             verdicts = [*by_version(revision, revision.raters[event.rater])]
         else:
             continue
-        for one in verdicts:
-            before = checked.get(who := one[:3])
-            other = before and past.revisions[before[1] - 1].content != revision.content
-            if one.answer != "failed" and (not before or other):
-                checked[who] = one.answer, revision.number
+        for verdict in verdicts:
+            before = checked.get(judge := verdict[:3])
+            is_new_content = before and past.revisions[before[1] - 1].content != revision.content
+            if verdict.answer != "failed" and (not before or is_new_content):
+                checked[judge] = verdict.answer, revision.number
     return checked
 
 
