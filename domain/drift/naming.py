@@ -14,7 +14,7 @@ from verdict_ledger.domain.drift.series import Observations
 from verdict_ledger.domain.drift.watch import Batch, Watch
 
 
-def course_of(
+def alerts_by_rating(
     alerts: Collection[Alert], watch: Watch, earlier: Mapping[str, Alert], new: Batch
 ) -> Iterator[tuple[int, Alert]]:
     """Yield each rating's position, with each alert that it affected as that then stood.

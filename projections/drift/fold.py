@@ -9,7 +9,7 @@ from typing import Any
 
 from verdict_ledger.domain.drift.alerts import AlertsClosed
 from verdict_ledger.domain.drift.evidence import brought_up_to_date
-from verdict_ledger.domain.drift.naming import course_of
+from verdict_ledger.domain.drift.naming import alerts_by_rating
 from verdict_ledger.domain.drift.observations import SeriesName, carries_over
 from verdict_ledger.domain.drift.series import Series
 from verdict_ledger.domain.drift.watch import Watch
@@ -101,7 +101,9 @@ class Drift(InOrder):
             record_namings(
                 self.store,
                 alerts,
-                lambda suspect: course_of(suspect, self._load(scorer, version, rows), before, new),
+                lambda suspect: alerts_by_rating(
+                    suspect, self._load(scorer, version, rows), before, new
+                ),
             )
         self._save(watch, rows)
         self.store.put(ALERTS, [alert_row(alert) for alert in alerts])

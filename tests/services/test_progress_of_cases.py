@@ -1,4 +1,4 @@
-"""The long reads behind a case or a retest report their progress, from start to end."""
+"""The long reads behind a case, a retest or agreement report their progress, from start to end."""
 
 import pytest
 
@@ -43,3 +43,10 @@ def test_an_amendments_flips_report_progress(ledger, case):
 @pytest.mark.parametrize("before", [None, "2999-01-01"])
 def test_opening_a_retest_reports_progress(ledger, case, before):
     check_progress(ledger.open_retest, "again", rubric="scale", rater="A", before=before)
+
+
+def test_agreement_on_aspects_reports_progress(ledger, monkeypatch):
+    monkeypatch.setattr(case_items, "ITEMS_AT_ONCE", 1)
+    for item in "abc":
+        ledger.submit(item, rubric="coverage", query="Why?", text="So.", plan=["Starch"])
+    check_progress(ledger.agreement, "coverage", dimension="aspect_coverage")
