@@ -108,8 +108,9 @@ def erase(app: App, **options: Any) -> None:
     A private server's folder is cleared too. If that is cut short, run the command again. It exits
     1 if anything that you chose cannot be removed.
 
-     vledger erase --matching "4471-B" --reason "personal data" --dry-run vledger erase c1 --field
-    text --reason copyright
+    \b
+    vledger erase --matching "4471-B" --reason "personal data" --dry-run
+    vledger erase c1 --field text --reason copyright
     """
     erasure = app.with_bar(
         "Searching" if options["dry_run"] else "Erasing", app.ledger.erase, **options
