@@ -190,10 +190,10 @@ def _newly_scored(revision: Revision, rater: Rater, event: Rating, scorer: Score
         return code
     if rater.kind == "human":
         return codes.without(code, revision.merged(rater.in_effect[:-1], scorer).code)
-    own = revision.assess(event.scores, event.rubric_version, scorer)
+    rerun = revision.assess(event.scores, event.rubric_version, scorer)
     # A judge's re-run is a new verdict only if it touched a score that the rule uses.
-    decisive = own.scores.keys() & {*scorer.rubric.approve, *scorer.weights}
-    return codes.with_verdict_of(own.code, code if decisive else None)
+    decisive = rerun.scores.keys() & {*scorer.rubric.approve, *scorer.weights}
+    return codes.with_verdict_of(rerun.code, code if decisive else None)
 
 
 def comparable(one: Scorer, other: Scorer, dimension: str) -> bool:
