@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 HOLD = timedelta(minutes=30)
 
-# The open rounds, each with the keys of its raters, or none if it is open to all.
+# The open rounds, each with the handle keys of its raters. It has none if it is open to all.
 OpenRounds = Mapping[str, Collection[str]]
 
 
 class Hold(NamedTuple):
-    # The rater's key.
+    """An item that is reserved for one rater until a time. `rater` is their handle's key."""
+
     rater: str
     stream: str
     until: str
@@ -37,16 +38,16 @@ def round_needs(
 
 
 def needs(need: Need, rater: str, rounds: OpenRounds, holders: Collection[str] = ()) -> bool:
-    """For a rater who has not rated it. `holders` are the others who are about to."""
+    """Whether an item needs a rater who has not rated it. `holders` are the others who hold it."""
     return need.ratings > len(holders) or any(
         round_needs(need, name, rater, rounds, holders) for name in need.rounds
     )
 
 
-def beyond(need: Need, others: Collection[str], rounds: OpenRounds) -> Need:
-    """The part of an item's need that these others cannot meet.
+def unmet_by(need: Need, others: Collection[str], rounds: OpenRounds) -> Need:
+    """The part of an item's need that these other raters cannot meet.
 
-    Only that part is put to someone whose own rating of the item was retracted.
+    Only that part is offered to someone whose own rating of the item was retracted.
     """
     unmet = {
         name: count
@@ -57,5 +58,5 @@ def beyond(need: Need, others: Collection[str], rounds: OpenRounds) -> Need:
 
 
 def ratings_left(need: Need, rounds: OpenRounds) -> int:
-    """At the least, since one rating can serve the rubric and several rounds."""
+    """The fewest ratings that would finish an item. One can serve the rubric and several rounds."""
     return max([need.ratings, *(count for name, count in need.rounds.items() if name in rounds)])

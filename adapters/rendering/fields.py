@@ -7,15 +7,19 @@ from hashlib import sha256
 
 @dataclass(frozen=True)
 class Fields:
-    # Tells it from the page's other forms.
+    """One form's values and errors, by the name of each field.
+
+    `form` is an id that tells it from the page's other forms. `was_refused` is true if `typed` is
+    what the user sent, and false if it is what the page filled in.
+    """
+
     form: str
     typed: Mapping[str, str] = field(default_factory=dict)
     errors: Mapping[str, str] = field(default_factory=dict)
-    # Whether `typed` is what the user sent.
-    again: bool = False
+    was_refused: bool = False
 
     def id(self, name: str) -> str:
-        """A field may be named after a user's dimension, which need not be valid in an id."""
+        """A field's HTML id. It is hashed, since a dimension's name need not be valid in an id."""
         return "f" + sha256(ascii((self.form, name)).encode()).hexdigest()[:10]
 
 
@@ -32,8 +36,8 @@ class Forms:
             return self.refused
         return Fields(form, given or {})
 
-    def stranded(self) -> list[str]:
-        """Words typed into a form that the page no longer offers. Ask after rendering the page."""
+    def orphaned_text(self) -> list[str]:
+        """Text typed into a form that the page no longer offers. Call it after rendering."""
         if not self.refused or self.refused.form in self._shown:
             return []
         return [text for name in ("note", "reason") if (text := self.refused.typed.get(name))]

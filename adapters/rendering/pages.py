@@ -34,11 +34,11 @@ from verdict_ledger.projections.write_up.sentences import methods_blocks
 
 
 def render(template: str, lookups: words.Lookups, /, **values: Any) -> bytes:
-    before = words.lookups.set(lookups)
+    token = words.lookups.set(lookups)
     try:
         page = _environment().get_template(f"{template}.html").render(values)
     finally:
-        words.lookups.reset(before)
+        words.lookups.reset(token)
     return page.encode(errors="replace")
 
 
@@ -54,7 +54,7 @@ def stylesheet() -> str:
 
 
 def link(path: str, /, **query: object) -> str:
-    """Ids go in the query, since in a path a browser would resolve slashes and dots."""
+    """A page's address. Ids go in the query, as a browser would alter them in a path."""
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"{path}?{urlencode(given, errors='replace')}" if given else path
 
@@ -62,23 +62,23 @@ def link(path: str, /, **query: object) -> str:
 def _chart(name: str, overview: Overview) -> str:
     from verdict_ledger.adapters.rendering.charts import draw
 
-    return _embedded(draw(name, overview, "svg"))
+    return _data_uri(draw(name, overview, "svg"))
 
 
 def _flow_chart(methods: Methods) -> str:
     from verdict_ledger.adapters.rendering.flow_chart import draw_flow
 
-    return _embedded(draw_flow(methods.reviews, methods.as_of, "svg"))
+    return _data_uri(draw_flow(methods.reviews, methods.as_of, "svg"))
 
 
 def _release_chart(systems: list[System], compared: list[str]) -> tuple[list[System], str]:
     from verdict_ledger.adapters.rendering.release_chart import draw_systems, shown_of
 
     shown = shown_of(systems, compared)
-    return shown, _embedded(draw_systems(shown, compared))
+    return shown, _data_uri(draw_systems(shown, compared))
 
 
-def _embedded(svg: bytes) -> str:
+def _data_uri(svg: bytes) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
 
 
@@ -86,7 +86,7 @@ def _embedded(svg: bytes) -> str:
 def _environment() -> Environment:
     sections = [folder.name for folder in files(__package__).joinpath("templates").iterdir()]
     environment = Environment(
-        # The folders only sort them: a template's name is unique among all.
+        # Templates are loaded by name alone, so each name must be unique across the folders.
         loader=ChoiceLoader([PackageLoader(__package__, f"templates/{name}") for name in sections]),
         autoescape=True,
         finalize=words.with_dates,

@@ -1,4 +1,4 @@
-"""The reader's words for what the ledger keeps as numbers and codes."""
+"""Words for the pages: dates in place of positions, and a review's own terms for statuses."""
 
 import re
 from collections.abc import Callable
@@ -37,7 +37,7 @@ class Lookups:
     rubric: Callable[[str], Rubric | None]
 
 
-# A macro that is imported without its page's context still needs these.
+# A context variable, since a macro that is imported without its page's context needs these too.
 lookups: ContextVar[Lookups] = ContextVar("lookups")
 
 
@@ -47,7 +47,7 @@ def date_of(position: int) -> str:
 
 
 def with_dates(value: object) -> object:
-    """Everything that a template prints goes through this."""
+    """Turn the positions in a message into dates. All that a template prints goes through this."""
     return dated(value, date_of) if isinstance(value, Message) else value
 
 
@@ -62,7 +62,7 @@ def item_in(rubric: str | None) -> str:
 
 
 def in_words_of(text: str, rubric: str | None) -> str:
-    """A review includes and excludes papers. Only for text with nobody's own words in it."""
+    """In a review, say "paper", "include" and "exclude". Never use it on text that a user wrote."""
     if item_in(rubric) == "item":
         return text
     return re.sub(rf"\b(?:{'|'.join(_IN_A_REVIEW)})\b", lambda word: _IN_A_REVIEW[word[0]], text)

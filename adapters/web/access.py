@@ -17,7 +17,7 @@ from verdict_ledger.ledger import Ledger
 from verdict_ledger.services.sign_ins import SignIns
 
 API = "/api/v1"
-# In place of a job, for a route that shows nothing of the ledger and so needs no user.
+# Given in place of a job, for a route that shows nothing of the ledger and so needs no user.
 OPEN: Final = None
 
 
@@ -73,11 +73,14 @@ async def _admit(
         yield visitor
 
 
-# The user behind a request, once they have the right to its job and it is their turn.
+# A handler takes this to get its user. It runs once they have the right to the route's job, and the
+# server has room for their request.
 Admitted = Annotated[Visitor, Depends(_admit)]
 
 
 class GuardedRoute(APIRoute):
+    """A route that cannot be added unless it checks its user, or is declared to be `OPEN`."""
+
     def __init__(self, path: str, endpoint: Any, **options: Any) -> None:
         super().__init__(path, endpoint, **options)
         needs = self.dependant.dependencies

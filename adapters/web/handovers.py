@@ -1,4 +1,7 @@
-"""A new link or token on its way to the one page that shows it. No address holds the secret."""
+"""Keeps a new link or token in memory until the page that shows it is fetched.
+
+The page's address holds only a ticket, so the secret stays out of the browser's history.
+"""
 
 import secrets
 from dataclasses import dataclass, field
@@ -7,8 +10,9 @@ from time import monotonic
 
 from verdict_ledger.services.sign_ins import Invitation
 
+# How long a secret is kept before its page is first fetched.
 UNSEEN_SECONDS = 300
-# The second click of two fetches the page again, and the first reply is dropped.
+# And how long after. A double click fetches the page twice, and drops the first reply.
 SEEN_SECONDS = 2
 
 
@@ -32,7 +36,7 @@ class Handovers:
         self._lock = Lock()
 
     def keep(self, session: str, issued: Secrets) -> str:
-        """Its ticket, which is of use only to that session."""
+        """Keep the secrets, and return a ticket with which only this session can take them."""
         ticket = secrets.token_hex(8)
         with self._lock:
             self._waiting[session, ticket] = _Waiting(issued)

@@ -1,4 +1,4 @@
-"""What holds for every request: a bounded body, a storable query, and protective headers."""
+"""Guards on every request: a limit on its body, checks on its query, and protective headers."""
 
 from fastapi import HTTPException, Request
 from starlette.datastructures import Headers
@@ -8,7 +8,7 @@ from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.text import check_text
 
 BODY_BYTES = 8 * 2**20
-# These routes' files go to disk, and only once their user is known.
+# These routes take large uploads. The files go to disk, and only once the user is known.
 UPLOADS = UPLOAD_PATH, ATTACH_PATH, ATTACH_BY_API = (
     "/import/upload",
     "/documents/attach",
@@ -33,7 +33,7 @@ async def check_query(request: Request) -> None:
 
 
 def check_parameter_names(request: Request) -> None:
-    """A misspelt name would otherwise switch off a gate or a filter, with no word of it."""
+    """Refuse an unknown parameter. A misspelt one would silently switch off a gate or a filter."""
     route = request.scope["route"].dependant
     known = [field.alias for each in (route, *route.dependencies) for field in each.query_params]
     for name in request.query_params:

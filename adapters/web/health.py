@@ -20,26 +20,26 @@ ANSWER_SECONDS = 3
 
 
 def log_failure(error: StoreError) -> None:
-    """It leaves out the request's address, which can hold a token."""
+    """Log a failure of the database, without the request's address, which can hold a token."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     logging.getLogger("verdict_ledger").error("%s %s", now, for_a_page(error.message))
 
 
 class Health:
-    """Anyone may ask, so those who ask at the same time share one query."""
+    """The health check needs no token, so requests that come together share one query."""
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._worker = ledger, ThreadPoolExecutor(1)
-        self._asking: Future[bool] | None = None
+        self._check: Future[bool] | None = None
 
-    async def is_well(self) -> bool:
-        if self._asking is None or self._asking.done():
-            self._asking = self._worker.submit(self._reads)
+    async def is_healthy(self) -> bool:
+        if self._check is None or self._check.done():
+            self._check = self._worker.submit(self._can_read)
         with move_on_after(ANSWER_SECONDS):
-            return await wrap_future(self._asking)
+            return await wrap_future(self._check)
         return False
 
-    def _reads(self) -> bool:
+    def _can_read(self) -> bool:
         try:
             self._ledger.position()
         except StoreError as error:
@@ -50,5 +50,5 @@ class Health:
 
 @router.get("/healthz", OPEN)
 async def healthz(request: Request) -> Response:
-    well = await request.app.state.health.is_well()
-    return JSONResponse({"ok": well}, 200 if well else 503)
+    healthy = await request.app.state.health.is_healthy()
+    return JSONResponse({"ok": healthy}, 200 if healthy else 503)

@@ -68,7 +68,7 @@ JOBS = {
     # The service lets someone who rates blind import items, but no ratings.
     "import": WebJob("administer", Shows.NO_RATINGS),
     "list imports": WebJob("see the whole", Shows.NO_RATINGS),
-    # The service lets someone who rates blind withdraw items too, and hides the effect from them.
+    # The service lets a blind lead withdraw an import with no ratings, and hides the effect.
     "withdraw an import": WebJob("administer", Shows.NO_RATINGS),
     # Neither a list of duplicates nor a merge's answer tells anything of ratings or stages.
     "see duplicates": WebJob("see the whole", Shows.NO_RATINGS),

@@ -7,8 +7,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 from verdict_ledger.adapters.rendering.fields import Fields
 
-# The query parameter that names an outcome.
+# The query parameter that holds an outcome's ticket.
 RESULT = "result"
+# How many values are kept for each user.
 KEPT = 8
 Kept = TypeVar("Kept")
 
@@ -20,17 +21,21 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True)
 class FormResult:
+    """What the page after a form shows: a `notice` and its `link`, or the `refused` form.
+
+    `certain` is false if the database was lost while committing, so that the form may or may not
+    have been recorded.
+    """
+
     notice: str | None = None
-    # It follows the notice.
     link: Link | None = None
     refused: Fields | None = None
     status: int = 200
-    # False if the database was lost while it was committing.
     certain: bool = True
 
 
 class Recent(Generic[Kept]):
-    """Each user's last few of something, under tickets that can go in an address."""
+    """Each user's last few values. Each is kept under a random ticket, fit for an address."""
 
     def __init__(self) -> None:
         self._kept: dict[str, deque[tuple[str, Kept]]] = defaultdict(lambda: deque(maxlen=KEPT))

@@ -18,7 +18,7 @@ from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.capacity import RETRY_SECONDS
 from verdict_ledger.adapters.web.health import log_failure
 from verdict_ledger.adapters.web.outcomes import RESULT, FormResult
-from verdict_ledger.adapters.web.pages.forms import OtherSignIn, form_token, unsaved
+from verdict_ledger.adapters.web.pages.forms import OtherSignIn, form_token, unsaved_answers
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import (
@@ -37,13 +37,13 @@ _STATUSES = {InvalidInput: 422, NotFound: 404, Refused: 409, Forbidden: 403, Led
 
 
 def page(request: Request, template: str, /, status: int = 200, **values: Any) -> Response:
-    """Among the values, `query` is the page's own search or filter form, as it was filled in."""
+    """Render a page. The value `query` is its search or filter form, as the user filled it in."""
     visitor = getattr(request.state, "visitor", None)
-    wanted = request.query_params.get(RESULT)
+    ticket = request.query_params.get(RESULT)
     outcome = (
-        visitor and request.app.state.outcomes.find(visitor.user.name, wanted)
+        visitor and request.app.state.outcomes.find(visitor.user.name, ticket)
     ) or FormResult()
-    kept = [pair for pair in request.query_params.multi_items() if pair[0] != RESULT]
+    parameters = [pair for pair in request.query_params.multi_items() if pair[0] != RESULT]
     shared = {
         "name": request.app.state.ledger.name,
         "visitor": visitor,
@@ -51,7 +51,7 @@ def page(request: Request, template: str, /, status: int = 200, **values: Any) -
         # A double click sends one nonce twice. A page that is loaded again gets a new one.
         "nonce": secrets.token_hex(8),
         "path": request.url.path,
-        "here": request.url.path + (f"?{urlencode(kept)}" if kept else ""),
+        "here": request.url.path + (f"?{urlencode(parameters)}" if parameters else ""),
         "outcome": outcome,
         "fields": Forms(outcome.refused),
         "query": Fields("query"),
@@ -62,7 +62,7 @@ def page(request: Request, template: str, /, status: int = 200, **values: Any) -
 
 @dataclass(kw_only=True)
 class PageVisitor(Visitor):
-    """A visitor to the pages, with their request and the two usual replies to it."""
+    """A visitor to the pages, with their request and the usual replies to it."""
 
     request: Request
 
@@ -76,15 +76,19 @@ class PageVisitor(Visitor):
 
     def done(self, notice: str, path: str, /, **query: object) -> Response:
         """Go on to a page that begins by saying what was done."""
-        kept = self.state.outcomes.keep(self.user.name, FormResult(notice))
-        return redirect(path, **query | {RESULT: kept})
+        return self.show(FormResult(notice), path, **query)
+
+    def show(self, outcome: FormResult, path: str, /, **query: object) -> Response:
+        """Keep a form's outcome, and redirect to the page that shows it."""
+        ticket = self.state.outcomes.keep(self.user.name, outcome)
+        return redirect(path, **query | {RESULT: ticket})
 
 
 async def _browsing(request: Request, visitor: Admitted) -> PageVisitor:
     return PageVisitor(visitor.user, visitor.ledger, visitor.tasks, request=request)
 
 
-# As `Admitted`, for a page's handler.
+# A page's handler takes this in place of `Admitted`.
 Browsing = Annotated[PageVisitor, Depends(_browsing)]
 
 
@@ -92,8 +96,8 @@ def redirect(path: str, /, **query: object) -> Response:
     return RedirectResponse(link(path, **query), 303)
 
 
-def describe(request: Request, error: Exception) -> tuple[int, str, str | None]:
-    """The status, the message, and the field at fault."""
+def describe_error(request: Request, error: Exception) -> tuple[int, str, str | None]:
+    """An error's HTTP status, its message, and the field at fault."""
     if isinstance(error, StoreError) and not isinstance(error, Busy):
         log_failure(error)
         return 503, _store_failure(request, error), None
@@ -114,32 +118,32 @@ def _store_failure(request: Request, error: StoreError) -> str:
     if visitor and visitor.may("administer"):
         return error.message
     message = "The ledger's database could not answer. Try again later, or tell its admin."
-    if request.method == "POST" and not is_certain(request, error):
+    if request.method == "POST" and not surely_not_recorded(request, error):
         message += " What you sent may or may not be recorded."
     return message
 
 
-def is_certain(request: Request, error: Exception) -> bool:
+def surely_not_recorded(request: Request, error: Exception) -> bool:
     """Whether a write that ended in this error surely recorded nothing."""
     began = hasattr(request.state, "visitor")
     return isinstance(error, Busy) or not (isinstance(error, StoreError) and began)
 
 
 def on_error(request: Request, error: Exception) -> Response:
-    status, message, field = describe(request, error)
+    status, message, field = describe_error(request, error)
     later = {"Retry-After": str(RETRY_SECONDS)} if isinstance(error, StoreError) else None
     headers = getattr(error, "headers", later)
     if request.url.path.startswith("/api/"):
         body = json.dumps({"error": message, "field": field})
         return Response(body, status, headers, "application/json")
     if request.method == "POST" and (status == 401 or isinstance(error, OtherSignIn)):
-        wanted, typed = from_thread.run(unsaved, request)
+        wanted, typed = from_thread.run(unsaved_answers, request)
         return page(request, "unsaved", status, wanted=wanted, typed=typed)
     if status == 401:
         return page(request, "sign_in", 401, wanted=f"{request.url.path}?{request.url.query}")
     if isinstance(error, RequestValidationError):
         message = "This address is incomplete, or was mistyped."
-    if request.method == "POST" and is_certain(request, error):
+    if request.method == "POST" and surely_not_recorded(request, error):
         message = f"Nothing was recorded. {message}"
         if status == 503:
             message += " Reloading this page sends what you entered again."

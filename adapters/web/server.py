@@ -44,7 +44,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     app = FastAPI(
         title="Verdict Ledger",
         version=version("verdict-ledger"),
-        # The stock pages load scripts from another site.
+        # FastAPI's own documentation pages load scripts from another site.
         docs_url=None,
         redoc_url=None,
     )
@@ -89,7 +89,7 @@ def serve(ledger: Ledger, host: str, port: int, announce: Callable[[Serving], No
         url, link = f"http://{f'[{host}]' if ':' in host else host}:{port}", None
         public, invitation = public_url(None, url), None
         if ledger.users():
-            invitation = _way_in(ledger, public)
+            invitation = _admin_invitation(ledger, public)
         else:
             if not ip_address(address).is_loopback:
                 raise Refused(
@@ -106,9 +106,9 @@ def serve(ledger: Ledger, host: str, port: int, announce: Callable[[Serving], No
             uvicorn.Server(config).run([listener])
 
 
-def _way_in(ledger: Ledger, url: str) -> Invitation | None:
+def _admin_invitation(ledger: Ledger, url: str) -> Invitation | None:
     try:
-        return SignIns(ledger).way_in(ledger.by, url)
+        return SignIns(ledger).invite_admin(ledger.by, url)
     except InvalidInput:
         # A container's account may have no login name.
         return None

@@ -18,7 +18,7 @@ from verdict_ledger.adapters.web.replies import page, redirect
 router = GuardedRouter()
 # The server ends an idle session long before the browser drops its cookie.
 COOKIE_SECONDS = 365 * 24 * 3600
-# Checked for its origin alone, since its sender may have no session.
+# A form that is checked only for its origin, since its sender may have no session.
 OpenForm = Annotated[dict[str, str], Depends(read_form)]
 
 
@@ -36,13 +36,13 @@ def _sign_in(request: Request, token: str, wanted: str) -> Response:
     if not (secret := request.app.state.sign_ins.start(token)):
         errors = {"token": "That token is wrong, or has been replaced or revoked."}
         return page(request, "sign_in", 401, wanted=wanted, query=Fields("query", {}, errors))
-    # Only to one of our own pages.
-    return _enter(request, secret, wanted.rstrip("?") if is_own_page(wanted) else "/")
+    # Redirect only to one of our own pages.
+    return _set_session_cookie(request, secret, wanted.rstrip("?") if is_own_page(wanted) else "/")
 
 
 @router.get("/join", OPEN)
 def invitation_page(request: Request, code: str = "") -> Response:
-    """Mail and chat programs fetch a link to preview it, so only the button uses it up."""
+    """Mail and chat programs fetch a link to preview it, so only the page's button uses it up."""
     sign_ins = request.app.state.sign_ins
     invited = sign_ins.invited_by(code)
     return page(
@@ -59,10 +59,10 @@ def invitation_page(request: Request, code: str = "") -> Response:
 @router.post("/join", OPEN)
 def accept_invitation(request: Request, form: OpenForm) -> Response:
     secret = request.app.state.sign_ins.accept(form.get("code", ""), form.get("nonce", ""))
-    return _enter(request, secret, "/") if secret else redirect("/join")
+    return _set_session_cookie(request, secret, "/") if secret else redirect("/join")
 
 
-def _enter(request: Request, secret: str, wanted: str) -> Response:
+def _set_session_cookie(request: Request, secret: str, wanted: str) -> Response:
     if (earlier := session_secret(request)) not in ("", secret):
         request.app.state.sign_ins.end(earlier)
     response = redirect(wanted)
@@ -79,9 +79,9 @@ def _enter(request: Request, secret: str, wanted: str) -> Response:
 
 @router.post("/sign-out", OPEN)
 def sign_out(request: Request, form: OpenForm) -> Response:
-    """It works from a page of an earlier sign-in too."""
+    """The form's token is not checked, so that this works from a page of an earlier sign-in."""
     sign_ins, secret = request.app.state.sign_ins, session_secret(request)
-    if "sure" not in form and sign_ins.is_last(secret):
+    if "sure" not in form and sign_ins.is_last_session(secret):
         return redirect("/account", leaving=1)
     sign_ins.end(secret)
     response = redirect("/sign-in")

@@ -1,4 +1,4 @@
-"""What holds for every form: it acts once, and its result has an address of its own.
+"""Handling that every form shares: it acts once, and its result has an address of its own.
 
 A page's POST handler acts and returns a redirect, or raises. A refusal leads back to the page that
 held the form, which shows it again as it was typed. So Back and reload never send a form again.
@@ -26,7 +26,7 @@ from verdict_ledger.adapters.web.pages.forms import (
     is_own_page,
     signed_form,
 )
-from verdict_ledger.adapters.web.replies import describe, is_certain
+from verdict_ledger.adapters.web.replies import describe_error, surely_not_recorded
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import LedgerError
 
@@ -36,29 +36,29 @@ REPEAT_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class _Done:
+class _LastForm:
     digest: bytes
     address: str
     at: float
 
 
 class Submissions:
-    """Answers a repeat of a user's last form as before. After any other form, it is a new act."""
+    """Makes a double click act once: a repeat of a user's last form gets the same redirect."""
 
     def __init__(self) -> None:
-        self._last: dict[str, _Done] = {}
-        self._turns: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
+        self._last: dict[str, _LastForm] = {}
+        self._locks: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
     async def once(self, request: Request, handle: Handler) -> Response:
         sent = (request.cookies.get(cookie_name(request)), str(request.url))
         digest = sha256(ascii(sent).encode() + await request.body()).digest()
-        async with self._turns.setdefault(digest, asyncio.Lock()):
+        async with self._locks.setdefault(digest, asyncio.Lock()):
             for last in self._last.values():
                 if last.digest == digest and monotonic() - last.at < REPEAT_SECONDS:
                     return RedirectResponse(last.address, 303)
             response = await handle(request)
-            if response.status_code == 303 and (user := _user(request)):
-                self._last[user] = _Done(digest, response.headers["location"], monotonic())
+            if response.status_code == 303 and (user := _user_name(request)):
+                self._last[user] = _LastForm(digest, response.headers["location"], monotonic())
             return response
 
 
@@ -70,7 +70,7 @@ class PageRoute(GuardedRoute):
             if request.method != "POST":
                 return await handle(request)
             try:
-                # An upload is too large to hold, and records nothing.
+                # An upload is too large to keep for comparison, so it is not checked for a repeat.
                 response = await (
                     handle(request)
                     if _is_upload(request)
@@ -78,7 +78,7 @@ class PageRoute(GuardedRoute):
                 )
             except (LedgerError, HTTPException) as error:
                 return await _back_to_the_form(request, error)
-            if response.status_code == 303 and (user := _user(request)):
+            if response.status_code == 303 and (user := _user_name(request)):
                 # After a success, what earlier pages said may no longer be true.
                 query = parse_qs(urlsplit(response.headers["location"]).query)
                 request.app.state.outcomes.forget_all_but(user, query.get(RESULT, [None])[0])
@@ -91,7 +91,7 @@ class PageRoute(GuardedRoute):
 router = GuardedRouter(PageRoute)
 
 
-def _user(request: Request) -> str | None:
+def _user_name(request: Request) -> str | None:
     visitor = getattr(request.state, "visitor", None)
     return visitor.user.name if visitor else None
 
@@ -101,7 +101,7 @@ def _is_upload(request: Request) -> bool:
 
 
 async def _back_to_the_form(request: Request, error: LedgerError | HTTPException) -> Response:
-    if not (user := _user(request)) or (
+    if not (user := _user_name(request)) or (
         isinstance(error, HTTPException) and error.status_code == 413
     ):
         raise error
@@ -111,12 +111,14 @@ async def _back_to_the_form(request: Request, error: LedgerError | HTTPException
     )
     if not is_own_page(back := typed.get("back", "")):
         raise error
-    status, message, field = describe(request, error)
+    status, message, field = describe_error(request, error)
     if isinstance(error, PrefillErased):
         typed = {name: value for name, value in typed.items() if name != field}
     errors = error.errors if isinstance(error, Mistakes) else {field or "": message}
     errors = {name: for_a_page(words) for name, words in errors.items()}
-    refused = Fields(typed.get("form", ""), typed, errors, again=True)
-    outcome = FormResult(refused=refused, status=status, certain=is_certain(request, error))
-    kept = request.app.state.outcomes.keep(user, outcome)
-    return RedirectResponse(f"{back}{'&' if '?' in back else '?'}{RESULT}={kept}", 303)
+    refused = Fields(typed.get("form", ""), typed, errors, was_refused=True)
+    outcome = FormResult(
+        refused=refused, status=status, certain=surely_not_recorded(request, error)
+    )
+    ticket = request.app.state.outcomes.keep(user, outcome)
+    return RedirectResponse(f"{back}{'&' if '?' in back else '?'}{RESULT}={ticket}", 303)

@@ -1,4 +1,4 @@
-"""Receiving files. A handler asks for them itself, so that nothing is stored for a stranger."""
+"""Receiving files. Each handler asks for them, so nothing is stored until the user is known."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ _NAME_CHARACTERS = 255
 
 
 async def receive(request: Request, most: int) -> list[HeldFile]:
-    """A page's other fields are left in `request.state.typed`."""
+    """Read up to `most` files. A page's other fields are left in `request.state.typed`."""
     try:
         parts = await request.form(max_files=most, max_fields=20, max_part_size=4096)
     except ClientDisconnect:
@@ -38,7 +38,7 @@ async def receive(request: Request, most: int) -> list[HeldFile]:
         sent = [p for p in parts.getlist("files") if isinstance(p, UploadFile) and p.filename]
         if not sent:
             raise InvalidInput("Choose a file.", "files")
-        return [await run_in_threadpool(_held, part) for part in sent]
+        return [await run_in_threadpool(_as_held_file, part) for part in sent]
     except BaseException:
         await parts.close()
         raise
@@ -46,7 +46,7 @@ async def receive(request: Request, most: int) -> list[HeldFile]:
 
 @contextmanager
 def files_sent(request: Request, most: int) -> Iterator[list[HeldFile]]:
-    """For a handler that is not async, and is done with the files when it returns."""
+    """As `receive`, for a handler that is not async. The files are closed afterwards."""
     files = from_thread.run(receive, request, most)
     try:
         yield files
@@ -55,7 +55,7 @@ def files_sent(request: Request, most: int) -> Iterator[list[HeldFile]]:
             file.close()
 
 
-def _held(part: UploadFile) -> HeldFile:
+def _as_held_file(part: UploadFile) -> HeldFile:
     # Some clients send the folder too, and a browser escapes quotation marks.
     name = (part.filename or "").replace("\\", "/").rpartition("/")[2].replace("%22", '"')
     if not 0 < len(check_text(name, "The file's name").strip(".")) <= _NAME_CHARACTERS:

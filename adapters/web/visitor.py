@@ -13,6 +13,7 @@ from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.domain.errors import Forbidden, ItemWithdrawn
 from verdict_ledger.domain.items.tags import Scope
+from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import clean_id
 from verdict_ledger.ledger import Ledger
@@ -35,8 +36,15 @@ from verdict_ledger.services.stages import Advanced
 Listed = TypeVar("Listed", Card, QueueEntry, Waiting)
 
 
+def rubric_of(ledger: Ledger, task: Task) -> Rubric:
+    """The version of the rubric that a task is to be rated under."""
+    return ledger.rubric(task.rubric, version=task.rubric_version).definition
+
+
 @dataclass
 class Visitor:
+    """A signed-in user, and the ledger as they may see it. `may` asks, and `must` refuses."""
+
     user: User
     # The ledger, acting as that user.
     ledger: Ledger
@@ -54,33 +62,33 @@ class Visitor:
             self.must_see_totals()
 
     @property
-    def blind_as(self) -> str | None:
-        return self.user.name if blindness.is_blind(self.user) else None
+    def is_blind(self) -> bool:
+        return blindness.is_blind(self.user)
 
     @cached_property
-    def has_work(self) -> bool:
+    def totals_hidden(self) -> bool:
         """Whether totals are hidden from them: they are being retested, or still rate blind."""
-        if self.retested or not self.blind_as:
-            return bool(self.retested)
+        if self.retest_items or not self.is_blind:
+            return bool(self.retest_items)
         return bool(self.blind_in) if self.may("see the whole") else self.ledger.has_work()
 
     @cached_property
     def blind_in(self) -> set[str]:
-        """For someone whose roles let them see totals, the stages in which they still may not."""
-        return blind_stages(self.ledger) if self.blind_as else set()
+        """The stages in which they are still blind. Only for a user whose roles show totals."""
+        return blind_stages(self.ledger) if self.is_blind else set()
 
     def sees_all_in(self, rubric: str | None) -> bool:
         """Whether a stage's items are open to them, rated or not. None asks of every stage."""
-        if not self.blind_as or not self.may("see the whole"):
-            return not self.blind_as
+        if not self.is_blind or not self.may("see the whole"):
+            return not self.is_blind
         return rubric not in self.blind_in if rubric else not self.blind_in
 
     def only_rated_by(self, rubric: str | None) -> str | None:
-        """The rater whose items a list must keep to, if it must."""
-        return None if self.sees_all_in(rubric) else self.blind_as
+        """Their name if a list must keep to the items that they have rated, or else None."""
+        return None if self.sees_all_in(rubric) else self.user.name
 
     @cached_property
-    def retested(self) -> set[str]:
+    def retest_items(self) -> set[str]:
         """The ids of the items in their open retests, which are hidden in every stage."""
         return items_retested(self.ledger) if self.user.retested else set()
 
@@ -89,15 +97,15 @@ class Visitor:
         return {user.name for user in self.ledger.users()}
 
     def task(self, item: str, rubric: str | None) -> Task:
-        """Read once, however many commands of a batch are about the item."""
+        """An item's task. It is read once, however many commands of a batch are about the item."""
         if (item, rubric) not in self.tasks:
             self.tasks[item, rubric] = self.ledger.task(item, rubric=rubric)
         return self.tasks[item, rubric]
 
     def unanswered(self, task: Task, given: Mapping[str, object]) -> list[str]:
+        """The dimensions that a task asks for and that `given` lacks."""
         if any(dimension.when for dimension in task.dimensions.values()):
-            rubric = self.ledger.rubric(task.rubric, version=task.rubric_version).definition
-            return unanswered(task, scorer_of(rubric), given)
+            return unanswered(task, scorer_of(rubric_of(self.ledger, task)), given)
         return [name for name in task.dimensions if name not in given]
 
     def can_see(self, item: str, rubric: str | None) -> bool:
@@ -110,30 +118,31 @@ class Visitor:
     def must_see(self, item: str, rubric: str | None) -> None:
         blindness.check_retest_over(hidden=self._is_retested(item))
         try:
-            blindness.check_item(self.user, rated=self._is_open(item, rubric))
+            blindness.check_item(self.user, rated=self._is_revealed(item, rubric))
         except ItemWithdrawn:
-            sees_totals = self.may("see the whole") and not self.has_work
+            sees_totals = self.may("see the whole") and not self.totals_hidden
             rated = had_rated(self.ledger, item, rubric)
             blindness.check_withdrawn_item(self.user, had_rated=rated, sees_totals=sees_totals)
 
     def must_see_totals(self) -> None:
         self.must("see the whole")
-        self._must_have_no_work()
+        self._check_totals_not_hidden()
 
-    def _must_have_no_work(self) -> None:
-        blindness.check_retest_over(hidden=bool(self.retested))
-        blindness.check_totals(self.user, has_work=self.has_work)
+    def _check_totals_not_hidden(self) -> None:
+        blindness.check_retest_over(hidden=bool(self.retest_items))
+        blindness.check_totals(self.user, has_work=self.totals_hidden)
 
     @property
     def sees_tags(self) -> bool:
-        return not self.retested and blindness.may_see_tags(self.user, has_work=self.has_work)
+        """Whether they may see tags, rounds, trials and other stages, which hide with totals."""
+        return not self.totals_hidden
 
     def must_see_tags(self) -> None:
-        blindness.check_retest_over(hidden=bool(self.retested))
-        blindness.check_tags(self.user, has_work=self.has_work)
+        blindness.check_retest_over(hidden=bool(self.retest_items))
+        blindness.check_tags(self.user, has_work=self.totals_hidden)
 
     def card(self, item: str, rubric: str | None = None, as_of: str | None = None) -> Card:
-        return self._shown(self.ledger.card(item, rubric=rubric, as_of=as_of))
+        return self._visible_card(self.ledger.card(item, rubric=rubric, as_of=as_of))
 
     def cards(self, where: Scope, rater: str | None = None, **options: Any) -> list[Card]:
         if where:
@@ -141,18 +150,18 @@ class Visitor:
         if options.get("case") is not None:
             self.must("see the Senate")
         if options.get("case") is not None or rater is not None:
-            self._must_have_no_work()
-        own = self.only_rated_by(options.get("rubric"))
-        read = partial(self.ledger.cards, where=where, rater=rater, also_rated_by=own)
-        return [self._shown(card) for card in self._listed(read, **options)]
+            self._check_totals_not_hidden()
+        blind_rater = self.only_rated_by(options.get("rubric"))
+        read = partial(self.ledger.cards, where=where, rater=rater, also_rated_by=blind_rater)
+        return [self._visible_card(card) for card in self._visible_page(read, **options)]
 
     def queue(self, limit: int, **options: Any) -> Queue:
         read = partial(self.ledger.queue, rater=self.only_rated_by(options.get("rubric")))
-        found = self._listed(lambda **o: read(**o).entries, limit + 1, **options)
+        found = self._visible_page(lambda **o: read(**o).entries, limit + 1, **options)
         queue = Queue(found[:limit], len(found) > limit)
         return queue if self.sees_tags else blind_queue(queue)
 
-    def _listed(
+    def _visible_page(
         self, read: Callable[..., list[Listed]], limit: int, offset: int, **options: Any
     ) -> list[Listed]:
         """One page of a list, with only the items that the user may see today.
@@ -162,7 +171,7 @@ class Visitor:
         """
         read = partial(read, **options)
         if options.get("as_of") is None or self.sees_all_in(options.get("rubric")):
-            if not self.retested:
+            if not self.retest_items:
                 return read(limit=limit, offset=offset)
             return self.without_retested(read, limit, offset)
         size = offset + limit
@@ -174,9 +183,9 @@ class Visitor:
         self, read: Callable[..., list[Listed]], limit: int, offset: int
     ) -> list[Listed]:
         """One page of a list of items, less those of their retests."""
-        size = offset + limit + len(self.retested)
+        size = offset + limit + len(self.retest_items)
         pages = takewhile(bool, (read(limit=size, offset=start) for start in count(0, size)))
-        seen = (each for page in pages for each in page if each.item not in self.retested)
+        seen = (each for page in pages for each in page if each.item not in self.retest_items)
         return list(islice(seen, offset, offset + limit))
 
     def log(self, limit: int, after: int, **options: Any) -> list[LogEntry]:
@@ -206,33 +215,33 @@ class Visitor:
         return receipt
 
     def advance(self, rubric: str) -> Advanced:
-        """What is passed on tells how the stage before was decided."""
-        blindness.check_retest_over(hidden=bool(self.retested))
+        """A blind lead must have finished the stage before, since this shows how it was decided."""
+        blindness.check_retest_over(hidden=bool(self.retest_items))
         before = self.ledger.rubric(rubric).definition.follows
         blindness.check_totals(self.user, has_work=not self.sees_all_in(before))
         return self.ledger.advance(rubric)
 
     def withdraw_import(self, which: int | str, **options: Any) -> WithdrawnImport:
-        return self.ledger.withdraw_import(which, **options, blind=self.has_work)
+        return self.ledger.withdraw_import(which, **options, blind=self.totals_hidden)
 
-    def _shown(self, card: Card) -> Card:
+    def _visible_card(self, card: Card) -> Card:
         return card if self.sees_tags else blind_card(card)
 
     def _is_retested(self, item: str) -> bool:
-        """A paper may be asked for by any of its ids."""
-        if not self.retested:
+        """Whether an item is in their open retest, under any of the ids that a paper may have."""
+        if not self.retest_items:
             return False
-        return not self.retested.isdisjoint(own_ids(self.ledger, clean_id(item, "item")))
+        return not self.retest_items.isdisjoint(own_ids(self.ledger, clean_id(item, "item")))
 
-    def _is_open(self, item: str, rubric: str | None) -> bool:
+    def _is_revealed(self, item: str, rubric: str | None) -> bool:
         # The answer matters only for a blind rater, so nobody else pays for the query.
-        if not self.blind_as:
+        if not self.is_blind:
             return True
         task = self.task(item, rubric)
         return task.finished or self.sees_all_in(task.rubric)
 
     def blinded(self, case: AnyCase) -> AnyCase:
-        return without_totals(case, self.can_see) if self.has_work else case
+        return without_totals(case, self.can_see) if self.totals_hidden else case
 
     def blinded_retest(self, retest: RetestView) -> RetestView:
-        return without_labels(retest) if self.has_work else retest
+        return without_labels(retest) if self.totals_hidden else retest

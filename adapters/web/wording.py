@@ -1,8 +1,11 @@
-"""The ledger's remedies, as the pages' own controls. One that needs a terminal is left out."""
+"""Rewords an error's remedy for the pages, naming a page or field in place of a command.
+
+A remedy that has no counterpart on the pages is left out.
+"""
 
 from verdict_ledger.domain.remedies import Control, Option, worded
 
-_JOBS = {
+_FOR_COMMANDS = {
     "attach": "the Full texts page",
     "cards": "the Cards page",
     "documents": "the Full texts page",
@@ -14,7 +17,7 @@ _JOBS = {
     "senate propose": "“Propose”",
     "drift acknowledge": "the Acknowledge button",
 }
-_FIELDS = {
+_FOR_OPTIONS = {
     "as_of": "“As of”",
     "paper": "“Their paper”",
     "rater": "the rater's name",
@@ -24,7 +27,7 @@ _FIELDS = {
 
 
 def _control(control: Control) -> str | None:
-    return (_FIELDS if isinstance(control, Option) else _JOBS).get(control.name)
+    return (_FOR_OPTIONS if isinstance(control, Option) else _FOR_COMMANDS).get(control.name)
 
 
 def for_a_page(message: str) -> str:

@@ -72,8 +72,11 @@ def report(app: App, output: str, **options: Any) -> None:
 def serve(app: App, **options: Any) -> None:
     """Run the web app and the HTTP API.
 
-    The first local run makes you an admin, and prints your sign-in link. To serve other computers,
-    add a user first, and put a TLS proxy in front: the server speaks plain HTTP.
+    The first local run makes you an admin, and prints your sign-in link. Later runs in a terminal
+    print a link that lasts an hour, for the admin named by --by or the login name.
+
+    To serve other computers, add a user first, and put a TLS proxy in front: the server speaks
+    plain HTTP.
 
     \b
     vledger serve
@@ -125,8 +128,9 @@ url_option = option(
 def add(app: App, name: str, roles: Any, no_role: bool, url: str | None) -> None:
     """Add a user, and print their invitation link and token.
 
-    NAME is the handle that their work is recorded under. The default role is rater. If the name
-    already has an account, this replaces its token and roles, and ends its sessions.
+    NAME is the handle that their work is recorded under. Capitals do not matter: Ann and ann are
+    one person. The default role is rater. If the name already has an account, this replaces its
+    token and roles, and ends its sessions.
 
     \b
     vledger user add ann --url https://review.example.org

@@ -1,4 +1,4 @@
-"""Rounds."""
+"""The terminal output of the `round` commands and `advance`."""
 
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.projections.rounds.report import Round, state_of

@@ -11,9 +11,9 @@ from verdict_ledger.services.users import IssuedToken, Serving
 
 
 def show_token(issued: IssuedToken) -> None:
-    say(safe(f"For {issued.name} ({_roles(issued.roles)}), shown only now."))
+    say(safe(f"For {issued.name} ({_roles_text(issued.roles)}), shown only now."))
     if invitation := issued.invitation:
-        say(f"\nSend them this link. {_terms(invitation)}\n\n  {safe(invitation.link)}")
+        say(f"\nSend them this link. {_link_lifetime(invitation)}\n\n  {safe(invitation.link)}")
     else:
         say("\nThere is no link: this database role may not write to the table passes.")
     say("\nTheir token, for the sign-in page or `Authorization: Bearer TOKEN`, does not expire.")
@@ -22,26 +22,27 @@ def show_token(issued: IssuedToken) -> None:
 
 
 def warn_of_replacing(issued: IssuedToken) -> None:
-    if not (was := issued.replaced):
+    if not (earlier := issued.replaced):
         return
-    words = (
-        f"{was.name} had been revoked, and can now sign in again."
-        if was.revoked
-        else f"{was.name} already had an account. Its token, link and sessions have ended."
+    warning = (
+        f"{earlier.name} had been revoked, and can now sign in again."
+        if earlier.revoked
+        else f"{earlier.name} already had an account. Its token, link and sessions have ended."
     )
-    if set(was.roles) != set(issued.roles):
-        words += (
-            f" The roles were {_roles(was.roles)}, and are now {_roles(issued.roles)}."
+    if set(earlier.roles) != set(issued.roles):
+        warning += (
+            f" The roles were {_roles_text(earlier.roles)},"
+            f" and are now {_roles_text(issued.roles)}."
             " `vledger user roles` sets them, and `vledger user reissue` would have kept them."
         )
-    warn(words)
+    warn(warning)
 
 
-def _roles(roles: list[Role]) -> str:
+def _roles_text(roles: list[Role]) -> str:
     return listed([*roles]) or "no role"
 
 
-def _terms(invitation: Invitation) -> str:
+def _link_lifetime(invitation: Invitation) -> str:
     return f"It works once, until {invitation.expires:%Y-%m-%d %H:%M} UTC."
 
 
@@ -65,7 +66,8 @@ def show_serving(serving: Serving) -> None:
         # A service's output goes to a journal, whose every reader could become the admin.
         say("If you are signed out, run this in a terminal for a link, or `vledger user reissue`.")
     elif invitation := serving.invitation:
-        say(f"If you are signed out, use this link. {_terms(invitation)}\n\n  {invitation.link}\n")
+        say(f"If you are signed out, use this link. {_link_lifetime(invitation)}")
+        say(f"\n  {invitation.link}\n")
     else:
         say("If an admin is signed out, `vledger serve --by NAME` prints a link for them.")
     say("Invite others on the People page, or with: vledger user add NAME --role ROLE")

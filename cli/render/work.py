@@ -1,4 +1,4 @@
-"""Progress, and finishing."""
+"""The terminal output of `progress` and `finish`."""
 
 from verdict_ledger.cli.render.terminal import heading, paragraph, say, table
 from verdict_ledger.domain.text import counted, listed
@@ -15,7 +15,7 @@ def show_progress(found: ReviewProgress) -> None:
         (
             [
                 s.rubric,
-                *_whole(s.items, s.to_rate, s.ratings_needed, s.to_reconcile),
+                *_with_commas(s.items, s.to_rate, s.ratings_needed, s.to_reconcile),
                 f"{s.to_advance:,}" if s.follows else None,
             ]
             for s in found.stages
@@ -34,7 +34,7 @@ def show_progress(found: ReviewProgress) -> None:
                 r.round,
                 r.rubric,
                 f"{r.items:,}" + f" ({r.withdrawn:,} withdrawn)" * bool(r.withdrawn),
-                *_whole(r.to_rate, r.ratings_needed),
+                *_with_commas(r.to_rate, r.ratings_needed),
                 listed(r.raters) or "anyone",
             ]
             for r in found.rounds
@@ -49,7 +49,7 @@ def show_progress(found: ReviewProgress) -> None:
             [
                 r.rater,
                 r.rubric,
-                *_whole(r.rated, r.can_take),
+                *_with_commas(r.rated, r.can_take),
                 "yes" * r.finished,
                 "yes" * r.suspended,
             ]
@@ -59,7 +59,7 @@ def show_progress(found: ReviewProgress) -> None:
     )
 
 
-def _whole(*counts: int) -> list[str]:
+def _with_commas(*counts: int) -> list[str]:
     return [f"{count:,}" for count in counts]
 
 

@@ -31,7 +31,7 @@ class User:
 @dataclass(frozen=True, slots=True)
 class Account:
     roles: list[Role]
-    # None once it is revoked.
+    # None once the account is revoked.
     token_hash: str | None
 
 
@@ -43,7 +43,7 @@ class AddUser:
     name: str
     roles: list[Role]
     token: str
-    # Whether it may take the place of a live account.
+    # Whether the new account may take the place of a live one with that name.
     replace: bool = True
 
 
@@ -57,7 +57,7 @@ class Reissue:
 class SetRoles:
     name: str
     roles: list[Role]
-    # The roles that whoever asks believes them to have.
+    # The roles that the caller believes the user has. If they have others, this is refused.
     seen: Collection[str] | None = None
 
 
@@ -101,11 +101,11 @@ def _issue(name: str, roles: list[Role], token: str) -> Decision:
 
 
 def _set_roles(accounts: Accounts, command: SetRoles) -> Decision:
-    name, held = command.name, accounts[command.name].roles
-    if set(command.roles) == set(held):
+    name, current = command.name, accounts[command.name].roles
+    if set(command.roles) == set(current):
         return []
-    if command.seen is not None and set(command.seen) != set(held):
-        raise Conflict(f"{name}'s roles were changed meanwhile, to {listed([*held]) or 'none'}.")
+    if command.seen is not None and set(command.seen) != set(current):
+        raise Conflict(f"{name}'s roles were changed meanwhile, to {listed([*current]) or 'none'}.")
     if "admin" not in command.roles:
         _check_not_last_admin(accounts, name)
     return [Addressed(USERS_STREAM, RolesSet(user=name, roles=command.roles))]
@@ -123,11 +123,12 @@ def user_named(accounts: Accounts, name: str, members: Collection[str], retests:
 
 
 def revoked_keys(accounts: Accounts) -> set[str]:
+    """The handle keys of the users whose access was revoked."""
     return {handle_key(name) for name, account in accounts.items() if not account.token_hash}
 
 
 def holder_of(accounts: Accounts, token: str) -> str | None:
-    """None for a token that is unknown, replaced or revoked."""
+    """The name of a token's user, or None if the token is unknown, replaced or revoked."""
     return holder_of_hash(accounts, hashed(token))
 
 

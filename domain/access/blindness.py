@@ -43,15 +43,15 @@ _ONCE_DONE = "once you have finished rating"
 
 
 class Shows(Enum):
-    """What a reply can give away of other people's ratings. Every job declares one."""
+    """What a reply can reveal of other people's ratings. Each job of the web app declares one."""
 
-    # Such as a rubric, a task, or the user's own progress.
+    # Nothing: a rubric, for example, or a task, or the user's own progress.
     NO_RATINGS = auto()
-    # The item that the query names, which a blind user must have rated.
+    # The ratings of the item that the query names, which a blind user must have rated.
     ONE_ITEM = auto()
     # Totals give single ratings away, to anyone who watches them change.
     TOTALS = auto()
-    # The route itself keeps to the items that a blind user has rated.
+    # A list, which the route itself narrows to the items that a blind user has rated.
     RATED_ITEMS = auto()
 
 
@@ -68,11 +68,6 @@ def may_see_totals(user: User, *, has_work: bool) -> bool:
     return not (has_work and is_blind(user))
 
 
-def may_see_tags(user: User, *, has_work: bool) -> bool:
-    """The tags of rated items would teach a rater to tell those of the rest."""
-    return not (has_work and is_blind(user))
-
-
 def shown_of_event(topic: str, data: Mapping[str, Any]) -> dict[str, Any] | None:
     """An event's fields with the hidden ones as None, or None if the whole event is hidden."""
     names_a_flag = topic.startswith("flag.") and "reason" in data
@@ -82,7 +77,8 @@ def shown_of_event(topic: str, data: Mapping[str, Any]) -> dict[str, Any] | None
 
 
 def check_tags(user: User, *, has_work: bool) -> None:
-    if not may_see_tags(user, has_work=has_work):
+    """Tags are hidden as totals are: those of rated items would teach a rater to guess the rest."""
+    if not may_see_totals(user, has_work=has_work):
         raise Forbidden(
             "You rate blind, and this would show tags, rounds, trials or another stage, so it "
             f"opens {_ONCE_DONE}."
@@ -95,7 +91,7 @@ def check_item(user: User, *, rated: bool) -> None:
 
 
 def check_withdrawn_item(user: User, *, had_rated: bool, sees_totals: bool) -> None:
-    """It cannot be rated now, but it may be imported again, and then come to this rater."""
+    """A withdrawn item stays hidden, since it may be imported again and come to this rater."""
     if not may_see_item(user, rated=had_rated or sees_totals):
         raise Forbidden(
             "This item was withdrawn with its import. You rate blind and had not rated it, so its "
@@ -118,7 +114,11 @@ def check_retest_over(*, hidden: bool) -> None:
 
 
 def check_whole_rating(user: User, asked: Collection[str], given: Collection[str]) -> None:
-    """Otherwise the next position would show if a first score raised a flag, and so differed."""
+    """A blind rater must give every score at once.
+
+    Otherwise they could give one score, see from the log's next position whether it raised a flag,
+    and so learn that it differs from someone else's.
+    """
     if is_blind(user) and (missing := [name for name in asked if name not in given]):
         raise InvalidInput(
             f"A blind rating gives every score at once. It lacks {listed(missing)}.", missing[0]
@@ -128,13 +128,16 @@ def check_whole_rating(user: User, asked: Collection[str], given: Collection[str
 def rated_blind(
     rating: Record[Rating], history: Sequence[Record[Any]], users: Sequence[Record[Any]]
 ) -> bool:
-    """`history` has the events of the rating's item, and `users` those of the accounts."""
+    """Whether the server kept this rating's author blind.
+
+    `history` has the events of the rating's item, and `users` those of the accounts.
+    """
     span = (first_rated_at(history), rating.given_at)
     return could_be_blind(rating) and count_kept_blind(rating.by, [span], users) == 1
 
 
 def could_be_blind(rating: Record[Rating]) -> bool:
-    """Only the server keeps anyone blind, and only until they record that they have finished."""
+    """Only the server keeps a rater blind, so a rating by any other channel is not blind."""
     return rating.channel in ("web", "api") and getattr(rating.event, "blind", None) is not False
 
 
@@ -147,16 +150,21 @@ def count_kept_blind(
 ) -> int:
     """How many of a user's ratings the server kept blind, as far as their roles tell.
 
-    A span is the positions of an item's first rating and of this user's. They must have had the
-    rater role at its end, and that role or none at all throughout.
+    Each span is two positions: an item's first rating by anyone, and this user's rating of it. The
+    user must have had the rater role at the span's end, and either that role or no role at all
+    throughout it.
     """
-    own = [record for record in users if record.event.user == user]
-    changes = [record.position for record in own]
+    account_events = [record for record in users if record.event.user == user]
+    changes = [record.position for record in account_events]
     # The roles that they had before any change, and after each.
-    held = [(), *(() if isinstance(r.event, UserRevoked) else r.event.roles for r in own)]
+    roles_held = [
+        (),
+        *(() if isinstance(r.event, UserRevoked) else r.event.roles for r in account_events),
+    ]
     periods = Counter((bisect(changes, start), bisect(changes, end)) for start, end in spans)
     return sum(
         count
         for (first, last), count in periods.items()
-        if held[last] and all("rater" in roles or not roles for roles in held[first : last + 1])
+        if roles_held[last]
+        and all("rater" in roles or not roles for roles in roles_held[first : last + 1])
     )

@@ -11,10 +11,10 @@ from verdict_ledger.domain.rubrics.model import Policy
 
 @dataclass
 class Finishes:
-    """By a rater's key and a rubric. A rubric of None stands for every stage."""
+    """The finished stages, keyed by a rater's handle key and a rubric. None means every stage."""
 
     for_good: set[tuple[str, str | None]] = field(default_factory=set)
-    # The position at which each last finished a stage for now.
+    # The position at which the stage was last found to need nothing more from the rater.
     for_now: dict[tuple[str, str | None], int] = field(default_factory=dict)
 
     def copy(self) -> "Finishes":
@@ -33,7 +33,7 @@ class Finishes:
         return (key, None) in self.for_good or (key, rubric) in self.for_good
 
     def seen_until(self, rater: str, rubric: str) -> int:
-        """They could see the items that this stage had by that position."""
+        """The position up to which the stage's items were opened to this rater, or 0."""
         return self.for_now.get((handle_key(rater), rubric), 0)
 
     def opened(self, item: Item, rater: str) -> bool:
@@ -47,8 +47,9 @@ class Finishes:
 
 
 def is_decided_by_people(policy: Policy, *, judged: bool) -> bool:
-    """Only such a stage is finished once every item has its ratings.
+    """Whether a stage's raters may stop being blind once every item has its ratings.
 
-    Where a judge or a single rating decides, people's blind ratings are the check that comes after.
+    Where a judge or a single rating decides, people's blind ratings are a check that comes after
+    the decision. They must then stay blind even though no item needs them.
     """
     return policy.min_human_ratings > 0 or (policy.min_ratings > 1 and not judged)

@@ -1,4 +1,4 @@
-"""Invitations and sessions. Each stands in for a token, and ends when that token does."""
+"""Passes: invitations and sessions. Each stands in for a token, and ends when that token does."""
 
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
@@ -8,10 +8,10 @@ from verdict_ledger.domain.record import timestamp
 PassKind = Literal["invitation", "session"]
 
 INVITATION = timedelta(days=7)
-# For a link that is used at once or not at all: the one that a server prints as it starts, which
-# may end up in a log file, and one that a person makes for another device of their own.
-BRIEF = timedelta(hours=1)
-# Since it was last used.
+# The life of a link that is used at once or not at all: the one that a server prints as it starts,
+# which may end up in a log file, and one that a person makes for another device.
+BRIEF_INVITATION = timedelta(hours=1)
+# A session ends this long after it was last used.
 SESSION = timedelta(days=30)
 _RENEWAL = timedelta(days=1)
 
@@ -23,10 +23,10 @@ class Pass(NamedTuple):
     expires: str
 
 
-def after(now: str, life: timedelta) -> str:
+def expiry(now: str, life: timedelta) -> str:
     return timestamp(datetime.fromisoformat(now) + life)
 
 
 def is_due_for_renewal(session: Pass, now: str) -> bool:
-    """At most once a day, so that reading a page seldom writes."""
-    return session.expires <= after(now, SESSION - _RENEWAL)
+    """A session is renewed at most once a day, so that reading a page seldom writes."""
+    return session.expires <= expiry(now, SESSION - _RENEWAL)

@@ -1,4 +1,4 @@
-"""What each role may do, and in whose name. docs/reference/people.md has the same table."""
+"""What each role may do, and in whose name. docs/reference/people.md says the same in words."""
 
 from collections.abc import Collection
 from typing import Literal
@@ -28,6 +28,7 @@ Right = Literal[
     "administer",
 ]
 
+# A seat in the Senate gives rights as a role does.
 SEAT = "seat"
 _HOLDERS: dict[Right, set[str]] = {
     "rate": {"rater", "admin"},
@@ -46,8 +47,8 @@ _SENATE_STREAMS = (SENATE_STREAM, RATERS_STREAM, INSTRUCTIONS_STREAM)
 
 
 def may(user: User, right: Right) -> bool:
-    held = [*user.roles, SEAT] if user.seated else user.roles
-    return right == "sign in" or not _HOLDERS[right].isdisjoint(held)
+    roles = [*user.roles, SEAT] if user.seated else user.roles
+    return right == "sign in" or not _HOLDERS[right].isdisjoint(roles)
 
 
 def check_right(user: User, right: Right) -> None:
@@ -57,7 +58,7 @@ def check_right(user: User, right: Right) -> None:
 
 
 def may_read(user: User, stream: str) -> bool:
-    """A stream of the log. What a ruling does to items, rubrics and alerts is in theirs."""
+    """Whether a user may read a stream of the log. A ruling's effects are in other streams."""
     return stream not in _SENATE_STREAMS or may(user, "see the Senate")
 
 

@@ -34,13 +34,15 @@ class OpenRound:
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
-    """What the ledger holds of the items that a command chooses."""
+    """The items that a command chooses, with what else the ledger knows that bears on the draw."""
 
     frame: Frame
+    # The log's Merkle root just before the round, which seeds the draw.
     root: bytes
     policy: Policy
-    # Whether a judge rates under the rubric, and the version of the one to balance on.
+    # Whether any judge rates under the rubric.
     judged: bool = False
+    # The id of the version of the judge that the sample is balanced on.
     version: str = ""
 
 
@@ -64,6 +66,7 @@ def check_round(command: OpenRound, rounds: Collection[str]) -> None:
 
 
 def check_as_counted(frame: Collection[str], counted_then: Collection[str]) -> None:
+    """Refuse a frame that has gained items since the user was shown its size."""
     if joined := sum(item not in counted_then for item in frame):
         raise Refused(
             f"That now takes {counted(joined, 'item')} that it did not when you looked. "

@@ -18,16 +18,18 @@ Frame = Mapping[str, str | None]
 
 
 def draw(root: bytes, frame: Frame, size: int, *, balanced: bool) -> list[str]:
-    """The sample comes in order of hash, so that its order does not show the judge's verdicts."""
+    """Draw the lowest hashes. They stay in hash order, which does not show the judge's verdicts."""
     if not balanced:
-        return _lowest(root, frame, size)
+        return _lowest_hashes(root, frame, size)
     rejected, approved = ([item for item in frame if frame[item] == v] for v in VERDICTS)
     approvals = min(len(approved), max(size // 2, size - len(rejected)))
-    both = _lowest(root, approved, approvals) + _lowest(root, rejected, size - approvals)
-    return _lowest(root, both, size)
+    both = _lowest_hashes(root, approved, approvals) + _lowest_hashes(
+        root, rejected, size - approvals
+    )
+    return _lowest_hashes(root, both, size)
 
 
-def _lowest(root: bytes, items: Iterable[str], count: int) -> list[str]:
+def _lowest_hashes(root: bytes, items: Iterable[str], count: int) -> list[str]:
     return nsmallest(count, items, key=lambda item: sha256(root + item.encode()).digest())
 
 
@@ -39,7 +41,7 @@ class Redraw:
         self._named = None if opened.event.named is None else set(opened.event.named)
 
     def see(self, item: Item) -> bool:
-        """Whether it is in the frame."""
+        """Add an item to the frame if it belonged there at the opening, and say if it did."""
         event, then = self.opened.event, as_it_was(item, self.opened.position)
         if not then.revisions or (self._named is not None and item.id not in self._named):
             return False
@@ -52,6 +54,7 @@ class Redraw:
         return item.id in self.frame
 
     def follows_from(self, root: bytes) -> bool:
+        """Whether this root and the frame that was seen give the recorded sample."""
         event, frame = self.opened.event, self.frame
         approved = sum(verdict == "approved" for verdict in frame.values())
         return (

@@ -66,7 +66,7 @@ def round_view(store: Store, records: list[Record[Any]]) -> Round:
     opened, *closed = records
     event: RoundOpened = opened.event
     finished: Where = {"rubric": event.rubric, "finished_rounds": in_set(event.round)}
-    left = left_round(store, event.round)
+    withdrawn_streams = left_round(store, event.round)
     return Round(
         round=event.round,
         rubric=event.rubric,
@@ -86,20 +86,22 @@ def round_view(store: Store, records: list[Record[Any]]) -> Round:
         opened_at=datetime.fromisoformat(opened.recorded_at),
         position=opened.position,
         closed_at=closed[0].position if closed else None,
-        withdrawn=[item for item in event.items if stream_of(event.rubric, item) in left],
+        withdrawn=[
+            item for item in event.items if stream_of(event.rubric, item) in withdrawn_streams
+        ],
         pilot=event.is_pilot,
     )
 
 
 def how_chosen(found: Round) -> str:
     chosen = [tags_text(found.where), found.status and f"the status {found.status}"]
-    kept = f" with {listed(conditions)}" if (conditions := [c for c in chosen if c]) else ""
+    having = f" with {listed(conditions)}" if (conditions := [c for c in chosen if c]) else ""
     if not found.random:
-        return f"{'A second look at ' * found.again}{counted(found.frame, 'item')}{kept}"
+        return f"{'A second look at ' * found.again}{counted(found.frame, 'item')}{having}"
     balanced = f", balanced on the verdicts of {found.balance}" if found.balance else ""
     return (
         f"A random sample of {len(found.items):,} from "
-        f"{counted(found.frame, 'item')}{kept}{balanced}"
+        f"{counted(found.frame, 'item')}{having}{balanced}"
     )
 
 

@@ -68,6 +68,6 @@ def round_named(store: Store, name: str, rubric: str | None = None) -> RoundRow:
     if not (spelt := spelling_among(clean_id(name, "round"), rounds)):
         known = f"Rounds: {listed(list(rounds)[-30:])}." if rounds else "None has been opened."
         raise NotFound(f"There is no round {name!r}.{suggestion(name, rounds)} {known}")
-    if rubric not in (None, own := rounds[spelt].rubric):
-        raise Refused(f"The round {spelt!r} is of rubric {own}, not {rubric}.")
+    if rubric not in (None, its_rubric := rounds[spelt].rubric):
+        raise Refused(f"The round {spelt!r} is of rubric {its_rubric}, not {rubric}.")
     return rounds[spelt]

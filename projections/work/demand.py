@@ -22,14 +22,14 @@ def open_rounds(rows: Iterable[RoundRow]) -> OpenRounds:
 class Demand:
     def __init__(self, store: Store, rater: str, holds: Iterable[Hold], team: Team) -> None:
         self.store, self.rater, self._team = store, handle_key(rater), team
-        # By stream: until when this rater holds it, and who else does.
-        self.own: dict[str, str] = {}
-        self._others: dict[str, list[str]] = defaultdict(list)
+        # Both are keyed by an item's stream: when this rater's hold ends, and who else holds it.
+        self.held_until: dict[str, str] = {}
+        self._held_by_others: dict[str, list[str]] = defaultdict(list)
         for hold in holds:
             if hold.rater == self.rater:
-                self.own[hold.stream] = hold.until
+                self.held_until[hold.stream] = hold.until
             else:
-                self._others[hold.stream].append(hold.rater)
+                self._held_by_others[hold.stream].append(hold.rater)
 
     @cached_property
     def _all_rounds(self) -> list[RoundRow]:
@@ -64,17 +64,19 @@ class Demand:
 
     def workload(self) -> list[Workload]:
         unrated, needed, redo = Counter[str](), Counter[str](), Counter[str]()
-        not_theirs = {"rated_by": rated_by(self.rater, wanted=False)}
-        groups = self.store.tally(CARDS, ("rubric", "needs", "rounds", "retracted"), not_theirs)
+        not_rated_by_them = {"rated_by": rated_by(self.rater, wanted=False)}
+        groups = self.store.tally(
+            CARDS, ("rubric", "needs", "rounds", "retracted"), not_rated_by_them
+        )
         for (rubric, ratings, rounds, retracted), count in groups.items():
             unrated[rubric] += count
             if sharing.needs(Need(ratings, unpack_counts(rounds)), self.rater, self._rounds):
                 needed[rubric] += count
                 redo[rubric] += count if retracted else 0
         if any(self.rater in unpack_names(retracted) for *_, retracted in groups):
-            spares = self._team.spares(self.rater, self._rounds)
-            needed, redo = needed - spares, redo - spares
-        for row in self.store.get(CARDS, list(self._others)).values():
+            left_to_others = self._team.left_to_others(self.rater, self._rounds)
+            needed, redo = needed - left_to_others, redo - left_to_others
+        for row in self.store.get(CARDS, list(self._held_by_others)).values():
             need = self._need(row)
             taken = sharing.needs(need, self.rater, self._rounds) and not self.needs(row)
             if taken and not self.has_rated(row):
@@ -86,13 +88,13 @@ class Demand:
         ]
 
     def _holders(self, row: CardRow) -> list[str]:
-        """The others who hold an item. One who has rated it since is counted in its row."""
+        """The other raters who hold an item, less any who have rated it since."""
         rated = unpack_names(row.rated_by)
-        return [rater for rater in self._others.get(row.key, ()) if rater not in rated]
+        return [rater for rater in self._held_by_others.get(row.key, ()) if rater not in rated]
 
     def _need(self, row: CardRow) -> Need:
         need = Need(row.needs, unpack_counts(row.rounds))
         if self.rater not in unpack_names(row.retracted):
             return need
-        others = self._team.others(row.rubric, row.rated_by, row.retracted)
-        return sharing.beyond(need, others, self._rounds)
+        others = self._team.able_to_take(row.rubric, row.rated_by, row.retracted)
+        return sharing.unmet_by(need, others, self._rounds)

@@ -1,6 +1,7 @@
 """What is left of a review, by stage, round and rater. Holds play no part in it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from verdict_ledger.domain import sharing
@@ -130,21 +131,42 @@ def read_progress(
         for key, rater in sorted({handle_key(n): n for n in [*users, *named, *people]}.items()):
             suspended = bool(governance.suspended_in(rater))
             can_take = sum(n for need, n in needs.counts(key) if sharing.needs(need, key, rounds))
-            can_take -= team.spares(key, rounds)[name] if key in needs.retracted else 0
+            can_take -= team.left_to_others(key, rounds)[name] if key in needs.retracted else 0
             can_take = 0 if suspended or key in revoked else can_take
             rated, finished = needs.rated[key].total(), governance.finishes.covers(rater, name)
             found.raters.append(RaterProgress(rater, name, rated, can_take, finished, suspended))
     return found
 
 
+def count_undecided(
+    store: Store, governance: Governance, rubric: str | None, hidden: Collection[str]
+) -> int:
+    """How many more items may yet be decided in a stage, or with None in any.
+
+    That includes the items that earlier stages have yet to decide or to pass on, back to the first
+    stage that is `hidden` from the reader.
+    """
+    count = count_items(store, {"rubric": rubric, "status": AnyOf(["pending", "disputed"])})
+    if rubric and (before := _stage_before(governance, rubric)) and before not in hidden:
+        count += _count_to_advance(store, before, rubric)
+        count += count_undecided(store, governance, before, hidden)
+    return count
+
+
+def _stage_before(governance: Governance, rubric: str) -> str | None:
+    return governance.rubrics[rubric][-1].rubric.follows
+
+
+def _count_to_advance(store: Store, before: str, rubric: str) -> int:
+    approved = store.tally(CARDS, ("item",), {"rubric": before, "status": "approved"})
+    return len(approved.keys() - store.tally(CARDS, ("item",), {"rubric": rubric}))
+
+
 def _stage(
     store: Store, governance: Governance, rubric: str, needs: _Needs, rounds: OpenRounds
 ) -> StageProgress:
     left = [(sharing.ratings_left(need, rounds), count) for need, count in needs.counts()]
-    follows, to_advance = governance.rubrics[rubric][-1].rubric.follows, 0
-    if follows:
-        approved = store.tally(CARDS, ("item",), {"rubric": follows, "status": "approved"})
-        to_advance = len(approved.keys() - store.tally(CARDS, ("item",), {"rubric": rubric}))
+    follows = _stage_before(governance, rubric)
     return StageProgress(
         rubric=rubric,
         follows=follows,
@@ -152,7 +174,7 @@ def _stage(
         to_rate=sum(count for ratings, count in left if ratings),
         ratings_needed=sum(ratings * count for ratings, count in left),
         to_reconcile=count_items(store, {"rubric": rubric, "queue": FLAGGED}),
-        to_advance=to_advance,
+        to_advance=_count_to_advance(store, follows, rubric) if follows else 0,
         suspects=0 if follows else len(Doubted(store, in_order(governance, rubric)).waiting()),
         to_redo=count_items(store, {"rubric": rubric, "turn": AnyOf(RETRACTED)}),
     )

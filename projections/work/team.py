@@ -19,7 +19,7 @@ def raters_with_accounts(accounts: Accounts) -> list[str]:
 
 
 class Team:
-    """Raters are named by their handles' keys. Nothing is read until a retraction calls for it."""
+    """The other raters, by their handles' keys. Nothing is read until a retraction calls for it."""
 
     def __init__(
         self, store: Store, governance: Governance, accounts: Callable[[], Accounts]
@@ -27,26 +27,26 @@ class Team:
         self._store, self._governance, self._accounts = store, governance, accounts
         self._by_rubric: dict[str, set[str]] = {}
 
-    def others(self, rubric: str, rated_by: str, retracted: str | None) -> set[str]:
-        """Those who could take an item, given those columns of its row."""
+    def able_to_take(self, rubric: str, rated_by: str, retracted: str | None) -> set[str]:
+        """The raters who could take an item, given those columns of its row in the cards table."""
         if rubric not in self._by_rubric:
-            self._by_rubric[rubric] = self._at_work(rubric)
+            self._by_rubric[rubric] = self._active_raters(rubric)
         return self._by_rubric[rubric] - {*unpack_names(rated_by), *unpack_names(retracted)}
 
-    def spares(self, rater: str, rounds: OpenRounds) -> Counter[str]:
+    def left_to_others(self, rater: str, rounds: OpenRounds) -> Counter[str]:
         """By rubric, how many items would need this rater, but are left to others."""
-        theirs = {"retracted": in_set(rater), "rated_by": in_set(rater, wanted=False)}
-        columns, spared = ("rubric", "rated_by", "retracted", "needs", "rounds"), Counter[str]()
-        for group, count in self._store.tally(CARDS, columns, theirs).items():
+        retracted_from_them = {"retracted": in_set(rater), "rated_by": in_set(rater, wanted=False)}
+        columns, counts = ("rubric", "rated_by", "retracted", "needs", "rounds"), Counter[str]()
+        for group, count in self._store.tally(CARDS, columns, retracted_from_them).items():
             rubric, rated_by, retracted, ratings, in_rounds = group
             need = Need(ratings, unpack_counts(in_rounds))
-            rest = sharing.beyond(need, self.others(rubric, rated_by, retracted), rounds)
+            rest = sharing.unmet_by(need, self.able_to_take(rubric, rated_by, retracted), rounds)
             if sharing.needs(need, rater, rounds) and not sharing.needs(rest, rater, rounds):
-                spared[rubric] += count
-        return spared
+                counts[rubric] += count
+        return counts
 
-    def _at_work(self, rubric: str) -> set[str]:
-        """Those whose account lets them rate, and those with none who have rated by other ways."""
+    def _active_raters(self, rubric: str) -> set[str]:
+        """Users with the rater role and raters with no account, unless suspended or finished."""
         accounts, known = self._accounts(), known_raters(self._store, rubric)
         people = {handle_key(name) for name, kind in known.items() if kind == "human"}
         people -= set(map(handle_key, accounts))

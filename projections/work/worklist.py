@@ -85,7 +85,7 @@ def standpoints_of(item: Item, by: str, governance: Governance) -> Standpoints:
 
 @dataclass(frozen=True, slots=True)
 class QueueRows:
-    """The queue's rows for one reader, who is not to know of the `hidden` kinds of flag."""
+    """The queue's rows for one reader, from whom the kinds of flag in `hidden` are kept."""
 
     store: Store
     where: Where
@@ -111,7 +111,7 @@ class QueueRows:
             where |= {"queue": REASONS.index(reason)} if reason else {}
             rows = self.store.select(CARDS, where, ("queue", "first_position"), limit, offset)
             return self._with_reasons(rows)
-        # A hidden flag puts a row in the wrong place, so these are sorted and paged here.
+        # A hidden flag still sets a row's place in the table, so sort and page the rows here.
         found = self._with_reasons(self.store.select(CARDS, where, ("first_position",)))
         found.sort(key=lambda pair: REASONS.index(pair[1]))
         return [pair for pair in found if reason in (None, pair[1])][offset : offset + limit]

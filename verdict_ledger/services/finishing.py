@@ -17,25 +17,26 @@ from verdict_ledger.projections.work.demand import open_rounds
 
 
 def blind_stages(ledger: Service) -> set[str]:
-    """Those with an item that whoever is acting has not rated, unless they have finished there.
+    """The unfinished stages that have an item which the acting rater has not rated.
 
-    A stage that needs nothing more from them is finished for now. That is recorded here, before
-    they are shown anything, so that a later rating of an item they could see is not called blind.
+    A stage that needs nothing more from them counts as finished for now. That is recorded here,
+    before they are shown anything, so that a later rating of an item they could see is not called
+    blind.
     """
     session = ledger._session
     with session.reading() as now:
-        blind, to_record = _standing(now, session.by)
+        blind, to_record = _sort_stages(now, session.by)
         if not (to_record and now.log.writable()):
             return blind | to_record
     with session.writing() as work:
-        blind, to_record = _standing(work.view, session.by)
+        blind, to_record = _sort_stages(work.view, session.by)
         for rubric in sorted(to_record):
             work.append(RATERS_STREAM, RaterFinished(rater=session.by, rubric=rubric, for_now=True))
     return blind
 
 
-def _standing(now: LedgerView, rater: str) -> tuple[set[str], set[str]]:
-    """The stages that keep them blind, and those that would not once that is recorded."""
+def _sort_stages(now: LedgerView, rater: str) -> tuple[set[str], set[str]]:
+    """The stages that keep a rater blind, and those to be recorded as finished for now."""
     blind, to_record = set(), set()
     unrated, finishes = StoredUnratedItems(now.log, rater), now.governance.finishes
     for rubric in now.governance.rubrics:
@@ -55,12 +56,12 @@ def _standing(now: LedgerView, rater: str) -> tuple[set[str], set[str]]:
 
 
 def _needs_them(now: LedgerView, unrated: StoredUnratedItems, rater: str, rubric: str) -> bool:
-    """Whether it may yet need a rating of theirs. Others' holds may lapse, so they do not count."""
+    """Whether a stage may yet need this rater. Others' holds may lapse, so they do not count."""
     if unrated.in_turns([(rubric, turn) for turn in TURNS], seed=0, limit=1):
         return True
     judged = bool(judges_of(now.store, rubric))
     if not is_decided_by_people(now.versions(rubric)[-1].policy, judged=judged):
         return True
     rounds = open_rounds(rounds_of(now.store, rubric))
-    own = (name for name in rounds if sharing.takes_part(handle_key(rater), name, rounds))
-    return any(unrated.in_round(name, 1) for name in own)
+    their_rounds = (name for name in rounds if sharing.takes_part(handle_key(rater), name, rounds))
+    return any(unrated.in_round(name, 1) for name in their_rounds)

@@ -1,5 +1,6 @@
 """`Ledger`'s methods that share out the work of rating."""
 
+from collections.abc import Collection
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -26,7 +27,7 @@ from verdict_ledger.projections.cards.tasks import Pilot, Task, Workload, in_ret
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.projections.work.choosing import any_unrated, choose, named_by_after
 from verdict_ledger.projections.work.demand import Demand, open_rounds
-from verdict_ledger.projections.work.progress import ReviewProgress, read_progress
+from verdict_ledger.projections.work.progress import ReviewProgress, count_undecided, read_progress
 from verdict_ledger.projections.work.team import Team
 from verdict_ledger.services.leaving import (
     Withdrawal,
@@ -75,13 +76,17 @@ class Sharing(Service):
         with self._session.reading() as now:
             found, demand = now.item(item, rubric), _demand(self._session, now)
             needed = demand.needs(card_row(found))
-            until = moment_of(demand.own.get(found.stream)) if needed else None
+            until = moment_of(demand.held_until.get(found.stream)) if needed else None
             return self._task(now, found, not needed, until)
 
     def next_task(
         self, *, rubric: str | None = None, after: str | None = None, needed_only: bool = False
     ) -> Task | None:
         """The item that the acting rater should rate next. It is held for them for 30 minutes.
+
+        Asking again renews the hold, and rating or skipping the item ends it. A rater holds one
+        item in each stage. A read-only connection gets the same order, but holds nothing and
+        remembers no skip.
 
         When no item needs them, they get one that is marked `extra` and is not held. When there is
         none of those either, the answer is None.
@@ -92,7 +97,8 @@ class Sharing(Service):
             needed_only: Return None in place of an extra item.
         """
         while offer := offer_next(self, rubric, after, needed_only=needed_only):
-            # In a new transaction, since the item may be newer than the log that the offer saw.
+            # Read in a new transaction, since the item may be newer than the log that the offer
+            # saw.
             with self._session.reading() as now:
                 [item] = now.items([offer.card.key], withdrawn=True)
                 if not item.withdrawn:
@@ -223,15 +229,21 @@ def _pilot_of(now: LedgerView, item: Item, rater: str) -> Pilot | None:
     return None
 
 
-def is_left_in(ledger: Service, name: str) -> bool:
-    """Whether a round still needs a rating that whoever is acting could give."""
+def undecided_in(ledger: Service, rubric: str | None, hidden: Collection[str]) -> int:
+    """How many more items may yet be decided in a stage, not counting `hidden` earlier ones."""
+    with ledger._session.reading() as now:
+        return count_undecided(now.store, now.governance, rubric, hidden)
+
+
+def round_needs_rater(ledger: Service, name: str) -> bool:
+    """Whether a round still needs a rating that the acting rater could give."""
     with ledger._session.reading() as now:
         return bool(StoredUnratedItems(now.log, ledger.by).in_round(name, 1))
 
 
 def release_holds(ledger: Service, rater: str, rubric: str | None = None) -> None:
     with ledger._session.database.offering(ledger.by) as (_, offers):
-        offers.release(handle_key(rater), _streams_of(rubric))
+        offers.release(handle_key(rater), _stream_prefix(rubric))
 
 
 def offer_next(
@@ -248,22 +260,22 @@ def offer_next(
         demand, unrated = _demand(session, now), StoredUnratedItems(log, session.by)
         rater, skipped = demand.rater, offers.skipped(demand.rater)
         for last in named_by_after(demand, rubrics, after) if after else ():
-            demand.own.pop(last.key, None)
+            demand.held_until.pop(last.key, None)
             skipped = [stream for stream in skipped if stream != last.key]
             if demand.has_rated(last):
                 offers.forget(rater, last.key)
             else:
                 offers.skip(rater, last.key)
                 skipped.append(last.key)
-        if again := _next_in_retest(now, session.by, rubrics, after):
-            offers.release(rater, _streams_of(again.rubric))
-            return Offer(again)
+        if retest_row := _next_in_retest(now, session.by, rubrics, after):
+            offers.release(rater, _stream_prefix(retest_row.rubric))
+            return Offer(retest_row)
         row = choose(demand, unrated, rubrics, after, skipped, needed_only=needed_only)
         if row is None or not demand.needs(row):
-            offers.release(rater, _streams_of(rubric))
+            offers.release(rater, _stream_prefix(rubric))
             return row and Offer(row, extra=True)
-        offers.release(rater, _streams_of(row.rubric))
-        # A suspended rater's rating would be refused, so nobody should wait for it.
+        offers.release(rater, _stream_prefix(row.rubric))
+        # A suspended rater's rating would be refused, so no item is held for them.
         if not offers.writable or now.governance.suspended_in(session.by):
             return Offer(row)
         until = datetime.fromisoformat(session.now(log)) + HOLD
@@ -274,7 +286,7 @@ def offer_next(
 def _next_in_retest(
     now: LedgerView, person: str, rubrics: list[str], after: str | None
 ) -> CardRow | None:
-    """The first in the order drawn. One that they skip comes back, since none may be missed."""
+    """The next item of an open retest, in the order drawn. A skipped one comes back later."""
     retests = [retest for retest in now.open_retests_of(person) if retest.event.rubric in rubrics]
     if not retests:
         return None
@@ -288,5 +300,5 @@ def _demand(session: Session, now: LedgerView) -> Demand:
     return Demand(now.store, session.by, Offers(now.log).holds(session.now(now.log)), team)
 
 
-def _streams_of(rubric: str | None) -> str:
+def _stream_prefix(rubric: str | None) -> str:
     return stream_of(rubric, "") if rubric else ITEM_STREAMS

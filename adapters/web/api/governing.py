@@ -56,7 +56,7 @@ def checkpoint(visitor: Admitted) -> Checkpoint:
 def acknowledge(visitor: Admitted, body: bodies.AboutAlerts) -> list[Alert]:
     """Close drift alerts that no member of the Senate can vote on. It needs a `reason`."""
     closed = visitor.ledger.acknowledge(*body.alerts, reason=body.reason or "")
-    return [as_raised(alert) for alert in closed] if visitor.has_work else closed
+    return [as_raised(alert) for alert in closed] if visitor.totals_hidden else closed
 
 
 @router.get("/senate", "see the Senate")

@@ -64,7 +64,7 @@ def _command(visitor: Visitor, entry: Entry) -> commands.Command:
         fields["kind"] = entry.kind or "judge"
     rating = commands.Rate(**fields)
     rating.rater = _rating_as(visitor, rating.rater_kind, entry.rater)
-    if rating.rater_kind == "human" and visitor.blind_as:
+    if rating.rater_kind == "human" and visitor.is_blind:
         task = visitor.task(entry.item, entry.rubric)
         given = task.scores | entry.scores
         check_whole_rating(visitor.user, visitor.unanswered(task, given), given)

@@ -16,10 +16,10 @@ from verdict_ledger.domain.errors import InvalidInput, NotFound
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.rubrics.vocabulary import is_review, status_word
 from verdict_ledger.domain.text import listed
-from verdict_ledger.projections.cards.summary import RubricSummary
+from verdict_ledger.services.work import undecided_in
 
-# The filters of the cards that can be mistyped.
-_CHECKED = ("where", "rater", "since")
+# The filters that can be mistyped, and so can have an error beside them.
+_FREE_TEXT_FILTERS = ("where", "rater", "since")
 _WRITE_A_DATE = "Write a date such as 2026-03-01, or a time such as 2026-03-01 14:30 UTC."
 
 
@@ -50,8 +50,10 @@ def cards(
         found = visitor.cards(tags, **wanted, limit=PAGE + 1, offset=offset)
     except (InvalidInput, NotFound) as error:
         # The error goes beside the field that it names, or else beside the likeliest.
-        suspects = [getattr(error, "field", None), "where", "rater"]
-        if not (field := next((f for f in suspects if f in _CHECKED and typed[f]), None)):
+        likely_fields = [getattr(error, "field", None), "where", "rater"]
+        if not (
+            field := next((f for f in likely_fields if f in _FREE_TEXT_FILTERS and typed[f]), None)
+        ):
             raise
         is_no_date = field == "since" and typed["rater"]
         found, errors = [], {field: _WRITE_A_DATE if is_no_date else for_a_page(error.message)}
@@ -73,25 +75,15 @@ def cards(
 
 def _counts(visitor: PageVisitor, rubric: str, status: str) -> tuple[int, int]:
     """How many items have that status, and how many may still get it. 0 where that is hidden."""
-    if not visitor.may("see the whole") or visitor.retested:
+    if not visitor.may("see the whole") or visitor.retest_items:
         return 0, 0
-    summaries = {each.rubric: each for each in visitor.ledger.summary().rubrics}
-    chosen = [each for each in summaries.values() if rubric in ("", each.rubric)]
+    chosen = [each for each in visitor.ledger.summary().rubrics if rubric in ("", each.rubric)]
     if not all(visitor.sees_all_in(each.rubric) for each in chosen):
         return 0, 0
     total = sum(each.statuses.get(status, each.items) for each in chosen)
-    undecided = sum(map(_undecided, chosen))
-    # A paper that an earlier stage has yet to decide, or to pass on, may reach this one too.
-    follows = {each.name: each.definition.follows for each in visitor.ledger.rubrics()}
-    while (before := follows.get(rubric)) and visitor.sees_all_in(before):
-        earlier, later = summaries[before], summaries[rubric]
-        undecided += _undecided(earlier) + max(0, earlier.statuses["approved"] - later.items)
-        rubric = before
-    return total, undecided
-
-
-def _undecided(summary: RubricSummary) -> int:
-    return summary.statuses["pending"] + summary.statuses["disputed"]
+    if status not in ("approved", "rejected"):
+        return total, 0
+    return total, undecided_in(visitor.ledger, rubric or None, visitor.blind_in)
 
 
 def _words_of(visitor: PageVisitor, rubric: str) -> dict[str, Any]:
@@ -108,7 +100,7 @@ def _words_of(visitor: PageVisitor, rubric: str) -> dict[str, Any]:
 
 @router.get("/why", "see an item")
 def why(visitor: Browsing, item: str, rubric: str | None = None, as_of: str = "") -> Response:
-    # The history's links hold numbers, which mean nothing to a reader.
+    # Links in the history give `as_of` as a position, which would mean nothing in the date field.
     typed, past = {"as_of": "" if as_of.isdecimal() else as_of}, as_of.strip() or None
     try:
         found = visitor.why(item, rubric, past)
@@ -119,13 +111,13 @@ def why(visitor: Browsing, item: str, rubric: str | None = None, as_of: str = ""
         query = Fields("query", typed, {"as_of": fault or _WRITE_A_DATE})
         return visitor.page("why_not_then", 422, why=today, query=query)
     ledger, card = visitor.ledger, found.card
-    workable = not past and card.status != "withdrawn"
+    can_act = not past and card.status != "withdrawn"
     return visitor.page(
         "why",
         why=found,
         past=found.as_of if past else None,
-        workable=workable,
-        hindrances=ledger.hindrances(card.item, rubric=card.rubric) if workable else {},
+        can_act=can_act,
+        hindrances=ledger.hindrances(card.item, rubric=card.rubric) if can_act else {},
         query=Fields("query", typed),
     )
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verdict_ledger.adapters.web.pages.forms import beside
+from verdict_ledger.adapters.web.pages.forms import errors_beside
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.projections.cards.card import Card
 
-# Each is folded from its events.
+# The size of a page. It is small, since each card is folded from its events.
 LISTED = 25
 
 
@@ -37,9 +37,9 @@ def typed_tag(visitor: Visitor, rubric: str, typed: str) -> Scope:
         raise InvalidInput("Write the tag as NAME=VALUE.", "where")
     wanted: Scope = {name: value}
     if " or " in value and not any(
-        value in own for own in visitor.ledger.tags(rubric=rubric).values()
+        value in values for values in visitor.ledger.tags(rubric=rubric).values()
     ):
         wanted = {name: value.split(" or ")}
-    with beside("where", InvalidInput, NotFound):
+    with errors_beside("where", InvalidInput, NotFound):
         visitor.ledger.cards(rubric=rubric, where=wanted, limit=1)
     return wanted

@@ -8,8 +8,8 @@ from fastapi import Response
 from verdict_ledger.adapters.web import hardening
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.choosing import LISTED
-from verdict_ledger.adapters.web.pages.erasing import REASONS, erased, require_consent
-from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, beside, reason_in
+from verdict_ledger.adapters.web.pages.erasing import REASONS, report_erasure, require_consent
+from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, errors_beside, reason_in
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_definitions
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
@@ -23,7 +23,7 @@ from verdict_ledger.services.documents.sentences import about_file, detached_tex
 @router.get("/documents", "list documents")
 def documents(visitor: Browsing, offset: Offset = 0, upload: str = "", paper: str = "") -> Response:
     done = visitor.state.attached.find(visitor.user.name, upload)
-    lacking = _lacking(visitor)
+    lacking = _papers_lacking_text(visitor)
     return visitor.page(
         "documents",
         found=visitor.ledger.documents(limit=PAGE, offset=offset),
@@ -39,9 +39,13 @@ def documents(visitor: Browsing, offset: Offset = 0, upload: str = "", paper: st
     )
 
 
-def _lacking(visitor: Browsing) -> list[tuple[str, str]]:
-    """Each paper with its stage. That a paper is in a stage tells how the one before decided it."""
-    if visitor.retested:
+def _papers_lacking_text(visitor: Browsing) -> list[tuple[str, str]]:
+    """Each paper that lacks a full text, with its stage.
+
+    A stage is left out for a user who is blind in the one before, since a paper's being there shows
+    that it was included.
+    """
+    if visitor.retest_items:
         return []
     return [
         (item, name)
@@ -56,7 +60,7 @@ def attach(visitor: Browsing) -> Response:
     with files_sent(visitor.request, DOCUMENTS_AT_ONCE) as files:
         form = visitor.request.state.typed
         paper = form.get("paper", "").strip() or None
-        with beside("paper", InvalidInput, NotFound):
+        with errors_beside("paper", InvalidInput, NotFound):
             done = visitor.ledger.attach(*files, paper=paper, again="again" in form)
     return redirect("/documents", upload=visitor.state.attached.keep(visitor.user.name, done))
 
@@ -69,7 +73,7 @@ def text(
     rubric: str | None = None,
     as_of: int | None = None,
 ) -> Response:
-    """With a claim, its passages are marked. Nothing that others said of it is shown."""
+    """With a `claim`, the passages that it quotes are marked. Its ratings are not shown."""
     found, passages = visitor.ledger.document(document), defaultdict[int | None, list[str]](list)
     card = None
     with suppress(NotFound):
@@ -90,4 +94,4 @@ def detach(visitor: Browsing, form: Form, document: str) -> Response:
 def erase(visitor: Browsing, form: Form, document: str) -> Response:
     require_consent(form)
     erasure = visitor.ledger.erase(document=document, reason=form["reason"])
-    return erased(visitor, erasure, "/documents")
+    return report_erasure(visitor, erasure, "/documents")

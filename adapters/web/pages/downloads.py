@@ -12,11 +12,11 @@ from fastapi.responses import StreamingResponse
 
 def download(write: Callable[[IO[bytes]], object], *name: object, ending: str) -> Response:
     try:
-        with ExitStack() as unless_sent:
-            file = unless_sent.enter_context(TemporaryFile())
+        with ExitStack() as close_on_failure:
+            file = close_on_failure.enter_context(TemporaryFile())
             write(file)
             file.flush()
-            unless_sent.pop_all()
+            close_on_failure.pop_all()
     except OSError as error:
         cause = f"The server could not write the file to its temporary folder: {error.strerror}."
         raise HTTPException(503, cause) from None
@@ -25,10 +25,10 @@ def download(write: Callable[[IO[bytes]], object], *name: object, ending: str) -
         "Content-Disposition": f'attachment; filename="{stem}.{ending}"',
         "Content-Length": str(file.tell()),
     }
-    return StreamingResponse(_parts(file), headers=headers, media_type="application/octet-stream")
+    return StreamingResponse(_chunks(file), headers=headers, media_type="application/octet-stream")
 
 
-def _parts(file: IO[bytes]) -> Iterator[bytes]:
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
     with file:
         file.seek(0)
         while part := file.read(2**18):

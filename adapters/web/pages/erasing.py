@@ -1,4 +1,4 @@
-"""The pages on which an admin sees what would go, by its item or by its words, and erases it."""
+"""The pages on which an admin previews an erasure, by item or by words, and carries it out."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from fastapi import Response
 
 from verdict_ledger.adapters.web.outcomes import RESULT, FormResult
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
-from verdict_ledger.adapters.web.replies import Browsing, PageVisitor, redirect
+from verdict_ledger.adapters.web.replies import Browsing, PageVisitor
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.erasure.choosing import ChosenTexts, check_erasure
 from verdict_ledger.domain.erasure.reasons import FIXED_REASONS
@@ -21,25 +21,25 @@ from verdict_ledger.services.cards import entries_at
 from verdict_ledger.services.erasure import Erasure
 
 REASONS = [(reason, reason.capitalize(), None) for reason in FIXED_REASONS]
-# A common word may be in every event of the ledger.
+# The most events to list. A common word may be in every event of the ledger.
 LISTED = 50
 _EXCERPT = 300
 
 
 @dataclass(frozen=True)
-class Search(FormResult):
-    """The words wait here for their preview. In an address, a browser's history would keep them."""
+class WordSearch(FormResult):
+    """Words to look for. They are kept in memory, to stay out of the browser's history."""
 
     words: str = ""
 
 
 @dataclass(frozen=True)
-class DoomedText:
+class TextToErase:
     field: str
     whole: str
     # The start of it, or the part around the words: before them, the words, and after them.
     excerpt: tuple[str, str, str]
-    # It lacks the words, and goes because it repeats or was drawn from a text that has them.
+    # True if it lacks the words, but repeats or was drawn from a text that has them.
     is_copy: bool
 
 
@@ -76,22 +76,21 @@ def erase(
         seen=whole_number(form, "seen"),
         every_stage=True,
     )
-    return erased(visitor, erasure, "/why", item=item, rubric=rubric)
+    return report_erasure(visitor, erasure, "/why", item=item, rubric=rubric)
 
 
 @router.post("/erase/find", "erase")
 def find(visitor: Browsing, form: Form) -> Response:
     require(form, {"matching": "Give the words to look for."})
     check_erasure(None, None, form["matching"], None, FIXED_REASONS[0])
-    kept = visitor.state.outcomes.keep(visitor.user.name, Search(words=form["matching"].strip()))
-    return redirect("/erase", **{RESULT: kept})
+    return visitor.show(WordSearch(words=form["matching"].strip()), "/erase")
 
 
 @router.get("/erase", "erase")
 def preview_words(visitor: Browsing) -> Response:
     outcomes, user = visitor.state.outcomes, visitor.user.name
     outcome = outcomes.find(user, visitor.request.query_params.get(RESULT))
-    words = outcome.words if isinstance(outcome, Search) else ""
+    words = outcome.words if isinstance(outcome, WordSearch) else ""
     if outcome and outcome.refused and outcome.refused.form == "erase":
         words = outcome.refused.typed.get("matching", "")
     seen = visitor.ledger.position()
@@ -113,15 +112,17 @@ def erase_words(visitor: Browsing, form: Form) -> Response:
     except NotFound:
         # A refusal would keep the form, and so the words, for the next page.
         return visitor.done("No text holds those words any more, so nothing was erased.", "/erase")
-    return erased(visitor, erasure, "/erase")
+    return report_erasure(visitor, erasure, "/erase")
 
 
 def require_consent(form: dict[str, str]) -> None:
     require(form, {"reason": "Choose a reason.", "sure": "Tick the box if you are sure."})
 
 
-def erased(visitor: PageVisitor, erasure: Erasure, path: str, /, **query: object) -> Response:
-    """Anyone's last search or refused form may hold the text too, so those are all forgotten."""
+def report_erasure(
+    visitor: PageVisitor, erasure: Erasure, path: str, /, **query: object
+) -> Response:
+    """Say what was erased, and drop all kept searches and forms, which may hold the text."""
     for user in visitor.user_names:
         visitor.state.outcomes.forget_all_but(user, None)
     notice = [sentences.totals(erasure)]
@@ -156,15 +157,15 @@ def _page(
         template,
         erasure=erasure,
         words=words,
-        doomed=[(entry, _texts(entry, fields[entry.position], words)) for entry in entries],
+        to_erase=[(entry, _texts(entry, fields[entry.position], words)) for entry in entries],
         reasons=REASONS,
         sentences=sentences,
         **values,
     )
 
 
-def _texts(entry: LogEntry, paths: list[str], words: str) -> list[DoomedText]:
-    """One for each field, though a document has a path for each page."""
+def _texts(entry: LogEntry, paths: list[str], words: str) -> list[TextToErase]:
+    """An event's texts to erase, one for each field. A document's pages are joined into one."""
     by_field: dict[str, list[str]] = {}
     for path in paths:
         by_field.setdefault(sentences.plainly(path), []).append(_text_at(entry.data, path))
@@ -172,12 +173,12 @@ def _texts(entry: LogEntry, paths: list[str], words: str) -> list[DoomedText]:
     for field, parts in by_field.items():
         text = "\n\n".join(parts)
         is_copy = bool(words) and not choice.matches(text)
-        found.append(DoomedText(field, text, _excerpt(text, words), is_copy))
+        found.append(TextToErase(field, text, _excerpt(text, words), is_copy))
     return found
 
 
 def _excerpt(text: str, words: str) -> tuple[str, str, str]:
-    """Words that the text spells in another way are not marked."""
+    """The text around the words, in three parts. Words that are spelt otherwise are not marked."""
     found = re.search(r"\s+".join(map(re.escape, words.split())), text, re.IGNORECASE)
     start, end = found.span() if found else (0, 0)
     first = max(0, start - _EXCERPT // 2)

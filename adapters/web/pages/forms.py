@@ -27,7 +27,7 @@ class Mistakes(InvalidInput):
 
 
 class PrefillErased(InvalidInput):
-    """A field began with stored words that have since been erased. It comes back empty."""
+    """A field was filled in with stored text that has since been erased. It comes back empty."""
 
     def __init__(self, field: str) -> None:
         super().__init__(
@@ -38,6 +38,8 @@ class PrefillErased(InvalidInput):
 
 
 class OtherSignIn(HTTPException):
+    """A form's token is not this session's, as after signing in again in another tab."""
+
     def __init__(self) -> None:
         super().__init__(403, "This form is from an earlier sign-in. Load its page again.")
 
@@ -53,6 +55,7 @@ def form_token(request: Request) -> str:
 
 
 async def read_form(request: Request) -> dict[str, str]:
+    """A form's fields. It is refused if it was sent from another site."""
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     # Browsers send Sec-Fetch-Site only over HTTPS or to loopback. Without it, Origin decides.
     if site not in ("same-origin", "none") and (
@@ -64,6 +67,7 @@ async def read_form(request: Request) -> dict[str, str]:
 
 
 async def signed_form(request: Request) -> dict[str, str]:
+    """As `read_form`, and also refused unless it has this session's form token."""
     form = await read_form(request)
     given = form.pop("csrf", "").encode(errors="replace")
     if not hmac.compare_digest(given, form_token(request).encode()):
@@ -74,7 +78,7 @@ async def signed_form(request: Request) -> dict[str, str]:
 Form = Annotated[dict[str, str], Depends(signed_form)]
 
 
-async def unsaved(request: Request) -> tuple[str, list[tuple[str, str]]]:
+async def unsaved_answers(request: Request) -> tuple[str, list[tuple[str, str]]]:
     """The page that a form came from, and its answers, to show to someone who was signed out."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         return "/", []
@@ -107,14 +111,14 @@ def whole_number(form: dict[str, str], name: str) -> int:
 
 
 def require(form: dict[str, str], needed: dict[str, str]) -> None:
-    """`needed` has each field that must be filled in, with the words that ask for it."""
+    """Refuse empty fields. `needed` maps each field to the message that asks for it."""
     if empty := {name: words for name, words in needed.items() if not form.get(name, "").strip()}:
         raise Mistakes(empty)
 
 
 @contextmanager
-def beside(field: str, *kinds: type[LedgerError]) -> Iterator[None]:
-    """Show these kinds of error beside one field, which alone can be their cause here."""
+def errors_beside(field: str, *kinds: type[LedgerError]) -> Iterator[None]:
+    """Show errors of these kinds beside `field`. Use it where no other field can cause them."""
     try:
         yield
     except kinds as error:
@@ -123,7 +127,7 @@ def beside(field: str, *kinds: type[LedgerError]) -> Iterator[None]:
 
 def reason_in(form: dict[str, str], if_empty: str | None = None) -> str:
     """The form's reason. It may be empty, unless `if_empty` has the words that ask for it."""
-    with beside("reason", InvalidInput):
+    with errors_beside("reason", InvalidInput):
         reason = check_text(form.get("reason", ""), "This text").strip()
     if if_empty and not reason:
         raise InvalidInput(if_empty, "reason")

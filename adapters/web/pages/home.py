@@ -10,14 +10,16 @@ from verdict_ledger.adapters.web.submissions import router
 
 @router.get("/", "see what waits")
 def home(visitor: Browsing) -> Response:
-    found, notices = ToDoList(visitor), rater_notices(visitor.ledger)
+    to_do, notices = ToDoList(visitor), rater_notices(visitor.ledger)
     if not visitor.may("rate"):
         notices = {"suspended_in": None, "instructions": []}
     return visitor.page(
         "home",
-        entries=found.entries(may_rate=not notices["suspended_in"]),
-        stages=found.open_stages,
-        statuses=found.statuses,
-        own=[work for work in found.workloads if work.rubric not in found.open_stages],
+        entries=to_do.entries(may_rate=not notices["suspended_in"]),
+        stages=to_do.visible_stages,
+        statuses=to_do.statuses,
+        blind_workloads=[
+            work for work in to_do.workloads if work.rubric not in to_do.visible_stages
+        ],
         **notices,
     )

@@ -15,7 +15,7 @@ from verdict_ledger.projections.judges.validation import Measured
 
 
 @dataclass
-class Question:
+class JudgeQuery:
     rubric: str
     judge: str = ""
     trial: str = ""
@@ -32,8 +32,8 @@ class Question:
     def typed(self) -> dict[str, str]:
         return {name: value or "" for name, value in vars(self).items()}
 
-    def as_typed_in(self, form: Mapping[str, str]) -> "Question":
-        """With whatever was changed in the page's fields after its figures were shown."""
+    def as_typed_in(self, form: Mapping[str, str]) -> "JudgeQuery":
+        """This query, with whatever was changed in the form after its figures were shown."""
         names = ("round", "where", "min_sensitivity", "min_specificity")
         return replace(self, **{name: form[name] for name in names if name in form})
 
@@ -46,7 +46,11 @@ class Question:
         return {name: _percentage(getattr(self, name), name) for name in names}
 
     def choose_round(self, samples: list[str], measure: Callable[..., Measured]) -> None:
-        """Unless people rated everything, the latest sample that is random for this version."""
+        """Choose the people's labels, if the user has not.
+
+        That is all of them if people rated everything, and otherwise the latest sample that is
+        random for this version of the judge.
+        """
         if self.round is not None:
             return
         for name in (None, *reversed(samples)) if samples else ():
@@ -56,11 +60,11 @@ class Question:
                     self.round = name
                     return
             except Refused:
-                # It has given no verdict on these items.
+                # The judge has given no verdict on these items.
                 continue
 
 
-Asked = Annotated[Question, Depends()]
+JudgeInQuery = Annotated[JudgeQuery, Depends()]
 
 
 def _percentage(typed: str, field: str) -> float | None:

@@ -11,7 +11,7 @@ from verdict_ledger.adapters.rendering.share_chart import line
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.choosing import listing
 from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, require
-from verdict_ledger.adapters.web.pages.judge_form import Asked, Question
+from verdict_ledger.adapters.web.pages.judge_form import JudgeInQuery, JudgeQuery
 from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
@@ -33,25 +33,27 @@ def judges(visitor: Browsing) -> Response:
         judges=ledger.judges().judges,
         trials=ledger.trials(),
         deciding=deciding,
-        releases={rubric: own for rubric in deciding if len(own := ledger.systems(rubric)) > 1},
+        releases={
+            rubric: systems for rubric in deciding if len(systems := ledger.systems(rubric)) > 1
+        },
         sentences=sentences,
         answers=answers,
     )
 
 
-def _samples(visitor: Browsing, rubric: str) -> list[str]:
+def _random_rounds(visitor: Browsing, rubric: str) -> list[str]:
     return [each.round for each in visitor.ledger.rounds(rubric=rubric) if each.random]
 
 
-def _figures(
+def _figures_page(
     visitor: Browsing,
     template: str,
-    asked: Question,
+    asked: JudgeQuery,
     typed: dict[str, str],
     error: InvalidInput | NotFound | Refused | None,
     **values: Any,
 ) -> Response:
-    """A question with no answer keeps its form, so that it can be changed."""
+    """A page of a judge's figures. After an error it keeps its form, so that can be changed."""
     message = for_a_page(error.message) if error else ""
     field = error.field if isinstance(error, InvalidInput) else None
     errors = {field if field and field in _FIELDS else "": message} if error else {}
@@ -69,8 +71,8 @@ def _figures(
 
 
 @router.get("/judges/validation", "see the judges")
-def validation(visitor: Browsing, asked: Asked) -> Response:
-    ledger, samples = visitor.ledger, _samples(visitor, asked.rubric)
+def validation(visitor: Browsing, asked: JudgeInQuery) -> Response:
+    ledger, samples = visitor.ledger, _random_rounds(visitor, asked.rubric)
     answer, mistakes, error = None, {}, None
     try:
         asked.choose_round(samples, ledger.validate)
@@ -84,12 +86,12 @@ def validation(visitor: Browsing, asked: Asked) -> Response:
     except (InvalidInput, NotFound, Refused) as refusal:
         error = refusal
     values = {"answer": answer, "mistakes": mistakes, "samples": samples}
-    obstacle = _causes(answer.obstacle or "") if answer else ""
-    return _figures(visitor, "validation", asked, {}, error, obstacle=obstacle, **values)
+    obstacle = _without_not_certified(answer.obstacle or "") if answer else ""
+    return _figures_page(visitor, "validation", asked, {}, error, obstacle=obstacle, **values)
 
 
-def _causes(refusal: str) -> str:
-    """Nobody has asked to certify yet, so the page leaves out that nothing was."""
+def _without_not_certified(refusal: str) -> str:
+    """A refusal to certify, less its opening words, since nobody has asked to certify yet."""
     if isinstance(refusal, Message) and refusal.parts[0] == NOTHING_CERTIFIED:
         return Message(*refusal.parts[1:])
     return refusal
@@ -97,7 +99,10 @@ def _causes(refusal: str) -> str:
 
 @router.get("/judges/mistakes", "see the judges")
 def mistakes(
-    visitor: Browsing, asked: Asked, kind: Literal["missed", "wrongly_approved"], offset: Offset = 0
+    visitor: Browsing,
+    asked: JudgeInQuery,
+    kind: Literal["missed", "wrongly_approved"],
+    offset: Offset = 0,
 ) -> Response:
     found = visitor.ledger.validate(**asked.frame(visitor))
     items = getattr(found, kind)
@@ -127,7 +132,7 @@ def at_risk(visitor: Browsing, rubric: str, judge: str, offset: Offset = 0) -> R
 
 
 @router.post("/judges/certify", "certify")
-def certify(visitor: Browsing, form: Form, shown: Asked) -> Response:
+def certify(visitor: Browsing, form: Form, shown: JudgeInQuery) -> Response:
     asked = shown.as_typed_in(form)
     if "show" in form:
         # An empty `round` chooses all of the labels, so it must stay in the address.
@@ -157,9 +162,13 @@ def revoke(visitor: Browsing, form: Form) -> Response:
 
 @router.get("/judges/rates", "see the judges")
 def rates(
-    visitor: Browsing, asked: Asked, group_by: str = "", against: str = "", offset: Offset = 0
+    visitor: Browsing,
+    asked: JudgeInQuery,
+    group_by: str = "",
+    against: str = "",
+    offset: Offset = 0,
 ) -> Response:
-    ledger, samples = visitor.ledger, _samples(visitor, asked.rubric)
+    ledger, samples = visitor.ledger, _random_rounds(visitor, asked.rubric)
     found, error, asked.trial = None, None, ""
     try:
         asked.choose_round(samples, ledger.estimate)
@@ -171,7 +180,7 @@ def rates(
     except (InvalidInput, NotFound, Refused) as refusal:
         error = refusal
     values = {"found": found, "samples": samples, "offset": offset, "size": PAGE}
-    return _figures(visitor, "rates", asked, {"group_by": group_by}, error, **values)
+    return _figures_page(visitor, "rates", asked, {"group_by": group_by}, error, **values)
 
 
 @router.get("/judges/trial", "see the judges")

@@ -32,7 +32,7 @@ _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 def people(visitor: Browsing) -> Response:
     users = sorted(visitor.ledger.users(), key=lambda user: (user.revoked, handle_key(user.name)))
     names = [user.name for user in users]
-    shown = not visitor.has_work
+    shown = not visitor.totals_hidden
     progress: dict[str, list[RaterProgress]] = {}
     for row in visitor.ledger.progress().raters if shown else ():
         if row.rated or row.can_take:
@@ -44,8 +44,8 @@ def people(visitor: Browsing) -> Response:
         progress=progress,
         progress_shown=shown,
         without_account=[name for name in progress if name not in names],
-        sessions=sign_ins.until("session"),
-        invitations=sign_ins.until("invitation"),
+        sessions=sign_ins.last_expiries("session"),
+        invitations=sign_ins.last_expiries("invitation"),
         writable=sign_ins.takes_invitations(),
         roles=ROLES,
         days=INVITATION.days,
@@ -71,7 +71,7 @@ def person(visitor: Browsing, name: str) -> Response:
 def invite(visitor: Browsing, form: Form) -> Response:
     require(form, {"name": "Give the name that their work will be recorded under."})
     name, url = form["name"], public_origin(visitor.request)
-    return _hand_over(
+    return _show_issued(
         visitor, visitor.ledger.add_user(name, roles=_roles_in(form), url=url, replace=False)
     )
 
@@ -81,7 +81,7 @@ def reissue(visitor: Browsing, form: Form) -> Response:
     issued = visitor.ledger.reissue_user(form.get("name", ""), url=public_origin(visitor.request))
     if issued.name == visitor.user.name:
         visitor.state.sign_ins.carry_over(session_secret(visitor.request), issued.token)
-    return _hand_over(visitor, issued)
+    return _show_issued(visitor, issued)
 
 
 @router.get("/account", "one's own account")
@@ -95,7 +95,7 @@ def link_a_device(visitor: Browsing, form: Form) -> Response:
     secret, url = session_secret(visitor.request), public_origin(visitor.request)
     if not (invitation := visitor.state.sign_ins.link_a_device(secret, url)):
         raise Refused("This server only reads the ledger, so it cannot make a link.")
-    return _show(visitor, Secrets(visitor.user.name, invitation))
+    return _show_secrets(visitor, Secrets(visitor.user.name, invitation))
 
 
 @router.get("/people/link", "one's own account")
@@ -134,13 +134,13 @@ def _roles_in(form: dict[str, str]) -> list[Role]:
     return [role for role in ROLES if role in form]
 
 
-def _hand_over(visitor: Browsing, issued: IssuedToken) -> Response:
+def _show_issued(visitor: Browsing, issued: IssuedToken) -> Response:
     needs_token = "pipeline" in issued.roles or not issued.invitation
-    return _show(
+    return _show_secrets(
         visitor, Secrets(issued.name, issued.invitation, issued.token if needs_token else None)
     )
 
 
-def _show(visitor: Browsing, issued: Secrets) -> Response:
+def _show_secrets(visitor: Browsing, issued: Secrets) -> Response:
     ticket = visitor.state.handovers.keep(session_secret(visitor.request), issued)
     return redirect("/people/link", ticket=ticket)

@@ -1,4 +1,4 @@
-"""The page for what goes to a journal."""
+"""The Publish page: the methods section, exports, backups, checkpoints and receipts."""
 
 from functools import partial
 from typing import Any
@@ -6,11 +6,10 @@ from typing import Any
 from fastapi import Response
 
 from verdict_ledger.adapters.rendering.fields import Fields
-from verdict_ledger.adapters.web.outcomes import RESULT
 from verdict_ledger.adapters.web.pages.downloads import download
 from verdict_ledger.adapters.web.pages.forms import Form
-from verdict_ledger.adapters.web.pages.receipt_form import Upload, check_upload
-from verdict_ledger.adapters.web.replies import Browsing, redirect
+from verdict_ledger.adapters.web.pages.receipt_form import ReceiptUpload, check_upload
+from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
@@ -139,7 +138,6 @@ def receipt(visitor: Browsing) -> Response:
 
 
 @router.post("/publish/receipt", "publish")
-def check_receipt(visitor: Browsing, upload: Upload) -> Response:
+def check_receipt(visitor: Browsing, upload: ReceiptUpload) -> Response:
     checked = check_upload(*upload, visitor.ledger.signing().keys)
-    kept = visitor.state.outcomes.keep(visitor.user.name, checked)
-    return redirect("/publish/receipt", **{RESULT: kept})
+    return visitor.show(checked, "/publish/receipt")

@@ -23,6 +23,7 @@ from verdict_ledger.adapters.web.pages.scores import (
 )
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
+from verdict_ledger.adapters.web.visitor import rubric_of
 from verdict_ledger.domain.errors import Conflict, InvalidInput, ItemWithdrawn
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.ledger import Ledger
@@ -30,7 +31,7 @@ from verdict_ledger.projections.cards.tasks import Task, title_of
 from verdict_ledger.services.imports.withdrawal_sentences import needs_no_work
 from verdict_ledger.services.one_read import in_one_read
 from verdict_ledger.services.own_ratings import own_ratings
-from verdict_ledger.services.work import is_left_in, offer_next
+from verdict_ledger.services.work import offer_next, round_needs_rater
 
 _AFTER_A_PILOT = (
     "The criteria may change once the team has compared answers, so ask before you go on."
@@ -74,20 +75,20 @@ def rate_page(
     saved: bool = False,
     extra: bool = False,
 ) -> Response:
-    """With `extra`, it goes on to items that need no more ratings."""
-    more = 1 if extra else None
+    """Show an item, or with none redirect to the next. `extra` allows items that need no rating."""
+    extra_flag = 1 if extra else None
     if item:
         try:
             with in_one_read(visitor.ledger) as ledger:
                 task, notices = ledger.task(item, rubric=rubric), rater_notices(ledger)
-                definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
+                definition = rubric_of(ledger, task)
                 texts = [ledger.document(one.sha256) for one in task.documents or ()]
-                decided = _decided(ledger, task)
+                decided = _is_reconciled(ledger, task)
         except ItemWithdrawn:
-            # A form that was refused for this cause comes back here too.
-            return visitor.done(needs_no_work(item), "/rate", rubric=rubric, extra=more)
+            # A rating that was refused because the item was withdrawn comes back here too.
+            return visitor.done(needs_no_work(item), "/rate", rubric=rubric, extra=extra_flag)
         scores, aspects = score_fields(task.dimensions), aspect_fields(task)
-        statuses = {field.name: field.own for field in aspects if field.own}
+        statuses = {field.name: field.given for field in aspects if field.given}
         return visitor.page(
             "rate",
             task=task,
@@ -96,8 +97,8 @@ def rate_page(
             rubric=definition,
             scores=scores,
             aspects=aspects,
-            own=filled_in(scores, task.scores) | statuses | {"note": task.note or ""},
-            extra=more,
+            given=filled_in(scores, task.scores) | statuses | {"note": task.note or ""},
+            extra=extra_flag,
             decided=decided,
             **notices,
         )
@@ -106,7 +107,7 @@ def rate_page(
     offer = offer_next(visitor.ledger, rubric, after, needed_only=not extra)
     if offer is None:
         return redirect("/work", **result)
-    query = {"item": offer.card.item, "rubric": offer.card.rubric, "extra": more}
+    query = {"item": offer.card.item, "rubric": offer.card.rubric, "extra": extra_flag}
     if offer.card.item == after and not saved:
         return visitor.done("This is the only item that is left for you here.", "/rate", **query)
     return redirect("/rate", **query | result)
@@ -117,7 +118,7 @@ def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = Fa
     seen = whole_number(form, "seen")
     with in_one_read(visitor.ledger) as ledger:
         task = ledger.task(item, rubric=rubric)
-        definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
+        definition = rubric_of(ledger, task)
     query = {"rubric": rubric, "after": task.item, "saved": 1, "extra": 1 if extra else None}
     if form.get("trial", "") != (task.trial or ""):
         # Saving would turn an answer in a retest into a real rating, or the reverse.
@@ -149,27 +150,26 @@ def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = Fa
     if task.finished and task.scores != scores:
         earlier = ", ".join(map(label_text, task.scores.values()))
         notice += f" It replaces your earlier one ({earlier}). Agreement still counts your first."
-    if _decided(visitor.ledger, task):
+    if _is_reconciled(visitor.ledger, task):
         notice += " It was reconciled, and that decision stands."
     path = "/rate"
-    if task.pilot and not task.finished and not is_left_in(visitor.ledger, task.pilot.name):
-        # They should hear of a pilot's end, and not slide on into the rest.
+    if task.pilot and not task.finished and not round_needs_rater(visitor.ledger, task.pilot.name):
+        # Stop at the end of a pilot, so that the rater does not drift on into the other items.
         notice, path, query = (
             f"{notice} That was your last in “{task.pilot.name}”. {_AFTER_A_PILOT}",
             "/",
             {},
         )
     undo = Link("Change it", link("/rate", item=task.item, rubric=task.rubric))
-    kept = visitor.state.outcomes.keep(visitor.user.name, FormResult(notice, undo))
-    return redirect(path, **query | {RESULT: kept})
+    return visitor.show(FormResult(notice, undo), path, **query)
 
 
-def _decided(ledger: Ledger, task: Task) -> bool:
-    """Whether a reconciler has had the last word. Only someone who has rated it is told."""
+def _is_reconciled(ledger: Ledger, task: Task) -> bool:
+    """Whether the item was reconciled. Only someone who has rated it is told."""
     return task.finished and bool(ledger.card(task.item, rubric=task.rubric).reconciliation)
 
 
 def rater_notices(ledger: Ledger) -> dict[str, Any]:
-    """What a rater is told before anything else."""
+    """The template's values for a rater's suspension and the Senate's unread instructions."""
     unread = [each for each in ledger.instructions() if not each.is_read_by(ledger.by)]
     return {"suspended_in": ledger.suspended_in(), "instructions": unread}

@@ -18,6 +18,7 @@ from verdict_ledger.adapters.web.pages.forms import (
 from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, score_fields
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
+from verdict_ledger.adapters.web.visitor import rubric_of
 from verdict_ledger.domain.access.blindness import HIDDEN_FLAGS
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import Conflict, InvalidInput
@@ -66,7 +67,7 @@ def queue(
 def next_item(
     visitor: Browsing, rubric: str, after: str | None = None, reason: Reason = "flagged"
 ) -> Response:
-    """The next that waits for the same reason and that they may reconcile, or else the queue."""
+    """Go to the next item that waits for this reason and that they may reconcile, or the queue."""
     query = {"rubric": rubric, RESULT: visitor.request.query_params.get(RESULT)}
     for start in dict.fromkeys([after, None]):
         found = worklist_for(visitor, rubric=rubric, reason=reason, after=start, limit=PAGE)
@@ -82,10 +83,10 @@ def reconcile_page(
 ) -> Response:
     card = visitor.card(item, rubric)
     if card.status == "withdrawn":
-        # A form that was refused for this cause comes back here too.
+        # A decision that was refused because the item was withdrawn comes back here too.
         query = {"rubric": card.rubric, "reason": reason, "after": card.item}
         return visitor.done(needs_no_work(card.item), "/reconcile/next", **query)
-    task, definition = _asked(visitor, item, card.rubric)
+    task, definition = _task_and_rubric(visitor, item, card.rubric)
     standpoints = visitor.ledger.standpoints(item, rubric=card.rubric)
     scores = score_fields(task.dimensions)
     settled = filled_in(scores, standpoints.settled)
@@ -121,7 +122,7 @@ def reconcile(
         last = _last_decision(visitor.card(item, rubric).reconciliation)
         if not last.get("reason"):
             raise PrefillErased("reason")
-    task, definition = _asked(visitor, item, rubric)
+    task, definition = _task_and_rubric(visitor, item, rubric)
     scores, mistakes = read_scores(form, definition, task.dimensions, required=False)
     if scores:
         # The ledger would fill these in from the raters' scores, though the form shows a blank.
@@ -161,26 +162,27 @@ def reconcile(
     return visitor.done(notice, "/reconcile/next", rubric=rubric, reason=reason, after=card.item)
 
 
-def _asked(visitor: Browsing, item: str, rubric: str) -> tuple[Task, Rubric]:
+def _task_and_rubric(visitor: Browsing, item: str, rubric: str) -> tuple[Task, Rubric]:
     task = visitor.task(item, rubric)
-    return task, visitor.ledger.rubric(task.rubric, version=task.rubric_version).definition
+    return task, rubric_of(visitor.ledger, task)
 
 
 def worklist_for(visitor: Browsing, rubric: str | None, **options: Any) -> Worklist:
+    """The queue, less whatever is hidden from this user while they are blind or being retested."""
     read = partial(
         visitor.ledger.worklist,
         rubric=rubric,
-        rater=(own := visitor.only_rated_by(rubric)),
+        rater=(blind_rater := visitor.only_rated_by(rubric)),
         hidden_flags=() if visitor.sees_tags else HIDDEN_FLAGS,
         **options,
     )
     found = read()
-    if rubric and own != visitor.only_rated_by(None):
+    if rubric and blind_rater != visitor.only_rated_by(None):
         # They have finished this stage, but must not be told the counts of the others.
         found = replace(
             found, counts={rubric: found.counts[rubric]} if rubric in found.counts else {}
         )
-    if not (visitor.retested and found.entries):
+    if not (visitor.retest_items and found.entries):
         return found
     page = options["limit"], options.get("offset", 0)
     return replace(found, entries=visitor.without_retested(lambda **o: read(**o).entries, *page))

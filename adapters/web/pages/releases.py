@@ -23,7 +23,7 @@ ANSWERS = 3
 
 
 @dataclass
-class Question:
+class ComparisonQuery:
     rubric: str
     old: str = ""
     new: str = ""
@@ -49,7 +49,7 @@ class Question:
 
 @router.get("/judges/compare", "see the judges")
 def compare(
-    visitor: Browsing, asked: Annotated[Question, Depends()], offset: Offset = 0
+    visitor: Browsing, asked: Annotated[ComparisonQuery, Depends()], offset: Offset = 0
 ) -> Response:
     ledger, found, errors = visitor.ledger, None, {}
     judges = ledger.judge_names(asked.rubric)
@@ -57,7 +57,7 @@ def compare(
     systems = ledger.systems(asked.rubric, judge=asked.judge or None)
     names = [one.system for one in systems]
     asked.new = asked.new or next(reversed(names), "")
-    # The one that came before it, or else the one after.
+    # The old system defaults to the one before the new, or else to the one after it.
     others = names[: names.index(asked.new)] or names[1:2] if asked.new in names else names
     asked.old = asked.old or next(reversed(others), "")
     try:
@@ -80,7 +80,7 @@ def compare(
     )
 
 
-def _compare(visitor: Browsing, asked: Question) -> Comparison:
+def _compare(visitor: Browsing, asked: ComparisonQuery) -> Comparison:
     options = asked.gate()
     options.update(rubric=asked.rubric, judge=asked.judge or None)
     found = visitor.ledger.compare(asked.old, asked.new, round=asked.round or None, **options)
@@ -93,4 +93,4 @@ def _compare(visitor: Browsing, asked: Question) -> Comparison:
 def _pair(visitor: Browsing, found: Comparison, name: str) -> tuple[str, list[list[Card]]]:
     answers = found.answers[name]
     both = (answers.old, answers.new)
-    return name, [[visitor.card(item, found.rubric) for item in own[:ANSWERS]] for own in both]
+    return name, [[visitor.card(item, found.rubric) for item in items[:ANSWERS]] for items in both]

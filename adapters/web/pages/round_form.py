@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any, Literal, NamedTuple
 
 from verdict_ledger.adapters.web.pages.choosing import typed_tag
-from verdict_ledger.adapters.web.pages.forms import Mistakes, beside
+from verdict_ledger.adapters.web.pages.forms import Mistakes, errors_beside
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.access.blindness import is_blind
@@ -15,28 +15,28 @@ from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.rounds.report import Round
 
-Kind = Literal["pilot", "audit", "second-look"]
+RoundKind = Literal["pilot", "audit", "second-look"]
 PILOT_ITEMS = 30
 
 
-class About(NamedTuple):
+class KindWords(NamedTuple):
     name: str
     title: str
     purpose: str
 
 
-KINDS: dict[Kind, About] = {
-    "pilot": About(
+KINDS: dict[RoundKind, KindWords] = {
+    "pilot": KindWords(
         "Pilot",
         "Open a pilot",
         "Several people rate the same few items, to see whether they read the rubric alike.",
     ),
-    "audit": About(
+    "audit": KindWords(
         "Audit sample",
         "Draw an audit sample",
         "People rate a random sample, to measure how often a judge is wrong.",
     ),
-    "second-look": About(
+    "second-look": KindWords(
         "Second look",
         "Take a second look",
         "Items are rated afresh, as after an amendment. Earlier ratings stay in their history.",
@@ -55,14 +55,14 @@ def _raters(visitor: Visitor) -> list[str]:
     return [user.name for user in visitor.ledger.users() if may(user, "rate") and not user.revoked]
 
 
-def free_name(visitor: Visitor, kind: Kind) -> str:
+def free_name(visitor: Visitor, kind: RoundKind) -> str:
     taken = [each.round for each in visitor.ledger.rounds()]
     names = (kind if n == 1 else f"{kind}-{n}" for n in count(1))
     return next(name for name in names if not spelling_among(name, taken))
 
 
-def offer(visitor: Visitor, rubric: str, kind: Kind, where: str) -> dict[str, Any]:
-    """What the form offers to choose from. A pilot's form is safe for a blind lead."""
+def form_choices(visitor: Visitor, rubric: str, kind: RoundKind, where: str) -> dict[str, Any]:
+    """What the form offers to choose from. For a pilot, none of it reveals a rating."""
     ledger, given = visitor.ledger, {"round": free_name(visitor, kind), "where": where}
     # This refuses a rubric that does not exist.
     ledger.rubric(rubric)
@@ -83,13 +83,13 @@ def offer(visitor: Visitor, rubric: str, kind: Kind, where: str) -> dict[str, An
     }
 
 
-def check_may_open(visitor: Visitor, kind: Kind, where: str) -> None:
+def check_may_open(visitor: Visitor, kind: RoundKind, where: str) -> None:
     """Only a plain sample of all the items gives nothing away to a lead who rates blind."""
     if kind != "pilot" or where.strip():
         visitor.must_see_totals()
 
 
-def open_round(visitor: Visitor, rubric: str, kind: Kind, form: dict[str, str]) -> Round:
+def open_round(visitor: Visitor, rubric: str, kind: RoundKind, form: dict[str, str]) -> Round:
     errors: dict[str, str] = {}
     name, again = form.get("round", "").strip(), kind == "second-look"
     if not 0 < len(name) <= limits.NAME_CHARACTERS:
@@ -108,22 +108,22 @@ def open_round(visitor: Visitor, rubric: str, kind: Kind, form: dict[str, str]) 
     if errors:
         raise Mistakes(errors)
     with (
-        beside("which" if again else "sample", Refused),
-        beside("items" if again else "balance", NotFound),
-        beside("round", Conflict),
+        errors_beside("which" if again else "sample", Refused),
+        errors_beside("items" if again else "balance", NotFound),
+        errors_beside("round", Conflict),
     ):
         reason = form.get("reason", "").strip() or None
         return visitor.ledger.open_round(name, rubric=rubric, reason=reason, **options)
 
 
-def _count(typed: str) -> int | None:
+def _positive_number(typed: str) -> int | None:
     if re.fullmatch(r"[1-9][0-9]{0,8}|[1-9][0-9]{0,2}(,[0-9]{3}){1,2}", typed.strip()):
         return int(typed.replace(",", ""))
     return None
 
 
 def _sample(form: dict[str, str], errors: dict[str, str]) -> dict[str, Any]:
-    if not (size := _count(form.get("sample", ""))):
+    if not (size := _positive_number(form.get("sample", ""))):
         errors["sample"] = "Say how many items to draw, as a whole number from 1."
     return {"sample": size, "balance": form.get("balance") or None}
 
@@ -141,15 +141,15 @@ def _second_look(form: dict[str, str], errors: dict[str, str]) -> dict[str, Any]
         errors["sure"] = "Tick this to go on."
     status = None if which in ("all", "listed") else which
     # Reopened items lose their decisions, so a stale page must not reopen one it did not count.
-    seen = None if which == "listed" else _count(form.get("seen", ""))
+    seen = None if which == "listed" else _positive_number(form.get("seen", ""))
     return {"again": True, "items": items, "status": status, "seen": seen}
 
 
-def _people(form: dict[str, str], able: list[str], errors: dict[str, str]) -> dict[str, Any]:
+def _people(form: dict[str, str], may_rate: list[str], errors: dict[str, str]) -> dict[str, Any]:
     raters = [name.removeprefix("rater.") for name in form if name.startswith("rater.")]
-    for gone in [name for name in raters if name not in able]:
+    for gone in [name for name in raters if name not in may_rate]:
         errors["raters"] = f"{gone} can no longer rate."
-    ratings = _count(typed := form.get("ratings", ""))
+    ratings = _positive_number(typed := form.get("ratings", ""))
     if typed.strip() and not ratings:
         errors["ratings"] = "Give a whole number from 1, or leave this empty."
     elif ratings and 0 < len(raters) < ratings:

@@ -13,9 +13,10 @@ def adopted_rubrics(visitor: Visitor) -> list[str]:
 
 
 def deciding_rubrics(visitor: Visitor) -> set[str]:
+    """The rubrics that have a rule for approval."""
     return {each.name for each in visitor.ledger.rubrics() if each.definition.approve}
 
 
 def rubrics_in_use(visitor: Visitor) -> list[str]:
-    """The one with the most items first."""
+    """The rubrics that have items, beginning with the one that has the most."""
     return [each.rubric for each in sorted(visitor.ledger.workload(), key=lambda each: -each.items)]

@@ -17,17 +17,18 @@ _NUMBER = re.compile(r"-?[0-9.]+")
 
 @dataclass(frozen=True)
 class ScoreField:
-    """Its name has a prefix, since a dimension may be called "reason" or "note"."""
+    """The form field for one dimension."""
 
     scale: Scale
 
     @property
     def name(self) -> str:
+        """It has a prefix, since a dimension may be called "reason" or "note"."""
         return f"score.{self.scale.name}"
 
     @property
     def off_name(self) -> str:
-        """Of the tick box for "not applicable", which a phone's number pad cannot type."""
+        """The name of the tick box for "not applicable", which a phone's number pad cannot type."""
         return f"off.{self.scale.name}"
 
     @property
@@ -36,14 +37,14 @@ class ScoreField:
 
     @property
     def keys(self) -> dict[str, str]:
-        """What to type for each label. Where labels are numbers, none is typed as another."""
+        """The keys that pick each label: its place in the list or, on a numeric scale, itself."""
         if any(label[0] in "-0123456789" for label in self.scale.categories):
             return {label: label for label in self.labels if _NUMBER.fullmatch(label)}
         return {label: str(place) for place, label in enumerate(self.labels, 1)}
 
     @property
     def when(self) -> str:
-        """The condition, for the page's script."""
+        """The condition under which this dimension is asked, as JSON for the page's script."""
         when = (self.scale.dimension.when or {}).items()
         return json.dumps([[f"score.{on}", list(map(label_text, labels_in(v)))] for on, v in when])
 
@@ -75,7 +76,7 @@ def filled_in(fields: Collection[ScoreField], scores: Scores) -> dict[str, str]:
 def read_scores(
     form: Mapping[str, str], rubric: Rubric, asked: Collection[str], *, required: bool
 ) -> tuple[Scores, dict[str, str]]:
-    """The scores and the mistakes. What a change of mind left under a condition is ignored."""
+    """The scores, and the errors by field. A score whose condition is no longer met is ignored."""
     scorer = scorer_of(rubric)
     scores: Scores = {}
     mistakes: dict[str, str] = {}
@@ -97,15 +98,15 @@ def read_scores(
 class AspectField:
     name: str
     aspect: str
-    own: str | None
+    given: str | None
     labels = ASPECT_STATUSES
 
 
 def aspect_fields(task: Task) -> list[AspectField]:
-    """Named by the revision too, so a form that comes back puts no choice on another plan."""
+    """Each name has the revision in it, so that a refused form cannot fill in another plan."""
     return [
-        AspectField(f"aspect.{task.revision}.{number}", str(step["aspect"]), own)
-        for number, (step, own) in enumerate(
+        AspectField(f"aspect.{task.revision}.{number}", str(step["aspect"]), status)
+        for number, (step, status) in enumerate(
             zip(task.plan or (), task.aspects or (), strict=False), 1
         )
     ]

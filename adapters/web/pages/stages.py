@@ -12,7 +12,6 @@ from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.drift.observations import monitored
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.rubrics.vocabulary import item_word
@@ -24,11 +23,10 @@ from verdict_ledger.projections.rounds import sentences
 from verdict_ledger.projections.rounds.report import Round, state_of
 from verdict_ledger.services.stages import advanced_text
 
-_HELPERS: dict[str, Any] = {
+_TEMPLATE_VALUES: dict[str, Any] = {
     "sentences": sentences,
     "kinds": round_form.KINDS,
     "state_of": state_of,
-    "least": LEAST_TO_CHECK,
     "too_little": TOO_LITTLE,
 }
 
@@ -36,7 +34,7 @@ _HELPERS: dict[str, Any] = {
 @router.get("/stages", "see the stages")
 def stages(visitor: Browsing) -> Response:
     ledger = visitor.ledger
-    if visitor.has_work and visitor.may("administer"):
+    if visitor.totals_hidden and visitor.may("administer"):
         return _while_blind(visitor)
     visitor.must_see_totals()
     return visitor.page(
@@ -44,19 +42,21 @@ def stages(visitor: Browsing) -> Response:
         progress=ledger.progress(),
         rounds=ledger.rounds(),
         deciding=deciding_rubrics(visitor),
-        **_HELPERS,
+        **_TEMPLATE_VALUES,
     )
 
 
 def _while_blind(visitor: Browsing) -> Response:
-    """A pilot's agreement tells nothing new to someone who has rated all of its items."""
+    """The page for a blind lead. It shows a pilot's agreement once they have rated all of it."""
     pilots = [
         (found, _agreement_in(visitor, found) if has_rated_all(visitor, found) else None)
         for found in visitor.ledger.rounds()
         if found.pilot
     ]
     workloads = visitor.ledger.workload()
-    return visitor.page("stages_blind", workloads=workloads, pilots=pilots[::-1], **_HELPERS)
+    return visitor.page(
+        "stages_blind", workloads=workloads, pilots=pilots[::-1], **_TEMPLATE_VALUES
+    )
 
 
 def has_rated_all(visitor: Visitor, found: Round) -> bool:
@@ -64,7 +64,7 @@ def has_rated_all(visitor: Visitor, found: Round) -> bool:
 
 
 def _agreement_in(visitor: Browsing, found: Round) -> list[Agreement]:
-    """The figure that the methods section gives, and then each of several dimensions."""
+    """A round's agreement: the figure that the methods section gives, then each dimension's."""
     scorer = scorer_of(visitor.ledger.rubric(found.rubric).definition)
     dimensions = [*reported(scorer), *(monitored(scorer) if len(scorer.scales) > 1 else ())]
     return [
@@ -81,10 +81,10 @@ def advance(visitor: Browsing, form: Form, rubric: str) -> Response:
 
 @router.get("/stages/open", "run a pilot")
 def new_round(
-    visitor: Browsing, rubric: str, kind: round_form.Kind = "pilot", where: str = ""
+    visitor: Browsing, rubric: str, kind: round_form.RoundKind = "pilot", where: str = ""
 ) -> Response:
     round_form.check_may_open(visitor, kind, where)
-    offered = round_form.offer(visitor, rubric, kind, where)
+    offered = round_form.form_choices(visitor, rubric, kind, where)
     return visitor.page(
         "round_form", rubric=rubric, kind=kind, kinds=round_form.KINDS, offered=offered
     )
@@ -92,7 +92,7 @@ def new_round(
 
 @router.post("/stages/open", "run a pilot")
 def open_round(
-    visitor: Browsing, form: Form, rubric: str, kind: round_form.Kind = "pilot"
+    visitor: Browsing, form: Form, rubric: str, kind: round_form.RoundKind = "pilot"
 ) -> Response:
     round_form.check_may_open(visitor, kind, form.get("where", ""))
     found = round_form.open_round(visitor, rubric, kind, form)
@@ -101,7 +101,7 @@ def open_round(
         return visitor.done(f"The round is open, with {items}.", "/stages/round", name=found.round)
     who = listed(found.raters) or "Two people"
     notice = f"The pilot is open. {who} will each rate all of its {items}, before any others."
-    if visitor.has_work:
+    if visitor.totals_hidden:
         return visitor.done(notice, "/")
     return visitor.done(notice, "/stages/round", name=found.round)
 
@@ -116,13 +116,13 @@ def show_round(visitor: Browsing, name: str, offset: Offset = 0) -> Response:
         agreement=_agreement_in(visitor, found),
         judges=round_form.judges_of(visitor, found.rubric) if found.random else [],
         listing=listing(visitor, found.rubric, found.items, offset),
-        **_HELPERS,
+        **_TEMPLATE_VALUES,
     )
 
 
 @router.post("/stages/close", "run a pilot")
 def close_round(visitor: Browsing, form: Form, name: str = "") -> Response:
-    if visitor.has_work:
+    if visitor.totals_hidden:
         if not any(each.pilot and each.round == name for each in visitor.ledger.rounds()):
             visitor.must_see_totals()
         return visitor.done(f"“{visitor.ledger.close_round(name).round}” is closed.", "/")

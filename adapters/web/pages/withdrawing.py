@@ -10,6 +10,7 @@ from fastapi import Response
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, reason_in, whole_number
+from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
@@ -19,8 +20,8 @@ from verdict_ledger.domain.rubrics.vocabulary import item_word
 from verdict_ledger.services.imports import withdrawal_sentences as sentences
 
 # A dry run needs a reason, and records none.
-_TRYING = "A dry run"
-_CHOOSING = ("rater", "rubric", "since", "model")
+_DRY_RUN_REASON = "A dry run"
+_FILTERS = ("rater", "rubric", "since", "model")
 
 
 @router.get("/import/list", "list imports")
@@ -33,7 +34,7 @@ def list_imports(visitor: Browsing, offset: Offset = 0) -> Response:
 
 @router.get("/import/withdraw", "withdraw an import")
 def preview_withdrawal(visitor: Browsing, number: int, offset: Offset = 0) -> Response:
-    planned = visitor.withdraw_import(number, reason=_TRYING, dry_run=True)
+    planned = visitor.withdraw_import(number, reason=_DRY_RUN_REASON, dry_run=True)
     return visitor.page(
         "withdraw",
         planned=planned,
@@ -72,21 +73,23 @@ def preview_retraction(
     model: str = "",
     offset: Offset = 0,
 ) -> Response:
-    typed = dict(zip(_CHOOSING, map(str.strip, (rater, rubric, since, model)), strict=True))
+    typed = dict(zip(_FILTERS, map(str.strip, (rater, rubric, since, model)), strict=True))
     planned, errors = None, {}
     try:
         if typed["rater"]:
-            planned = visitor.ledger.retract_all(**_given(typed), reason=_TRYING, dry_run=True)
+            planned = visitor.ledger.retract_all(
+                **_filled_in(typed), reason=_DRY_RUN_REASON, dry_run=True
+            )
     except (InvalidInput, NotFound) as error:
         field = getattr(error, "field", None)
-        errors = {field if field in _CHOOSING else "": for_a_page(error.message)}
+        errors = {field if field in _FILTERS else "": for_a_page(error.message)}
     return visitor.page(
         "retract",
         422 if errors else 200,
         query=Fields("query", typed, errors),
-        chosen=_given(typed),
+        chosen=_filled_in(typed),
         planned=planned,
-        rubrics=[each.name for each in visitor.ledger.rubrics() if each.position],
+        rubrics=adopted_rubrics(visitor),
         offset=offset,
         size=PAGE,
         sentences=sentences,
@@ -97,11 +100,11 @@ def preview_retraction(
 def retract(
     visitor: Browsing, form: Form, rater: str, rubric: str = "", since: str = "", model: str = ""
 ) -> Response:
-    chosen = _given(dict(zip(_CHOOSING, (rater, rubric, since, model), strict=True)))
+    chosen = _filled_in(dict(zip(_FILTERS, (rater, rubric, since, model), strict=True)))
     reason, seen = reason_in(form, SAY_WHY), whole_number(form, "seen")
     done = visitor.ledger.retract_all(**chosen, reason=reason, seen=seen)
     return visitor.done(sentences.retraction_summary(done), "/stages")
 
 
-def _given(typed: dict[str, str]) -> dict[str, Any]:
+def _filled_in(typed: dict[str, str]) -> dict[str, Any]:
     return {name: value for name, value in typed.items() if value}

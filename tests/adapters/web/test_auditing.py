@@ -11,6 +11,7 @@ import pytest
 from tests.adapters.web.browser import is_usable, press, shows
 from tests.support.basics import SCREENING, STRONG, WEAK, adopt, rate_all, refused, scale_rubric
 from verdict_ledger import Content, InvalidInput, Ledger, NotFound, Rate, Refused, Submit
+from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.domain.research.catalogue import (
     CATALOGUE_STREAM,
     CatalogueRecorded,
@@ -287,3 +288,23 @@ def test_an_audit_in_a_browser(claim, ledger, open_page):
     ledger.submit("q", rubric="coverage", query="Why does bread go stale?", plan=["Starch"])
     page.goto("/overview/queries")
     is_usable(page)
+
+
+def test_a_lost_approval_does_not_hide_a_paper_that_waits_to_be_advanced(ledger, user):
+    for stage in ("screening", "full-text"):
+        adopt(ledger, template_text(stage))
+
+    def decide(item, stage, decision):
+        for rater in "ab":
+            ledger.acting_as(rater).rate(item, {"decision": decision}, rubric=stage)
+
+    for item in ("kept", "lost", "late"):
+        ledger.submit(item, rubric="screening", text=item)
+    decide("kept", "screening", "include")
+    decide("lost", "screening", "include")
+    ledger.advance("full-text")
+    decide("kept", "full-text", "include")
+    ledger.reconcile("lost", rubric="screening", verdict="rejected", reason="Looked again")
+    decide("late", "screening", "include")
+    page = user("auditor", "auditor").get("/cards?rubric=full-text&status=approved")
+    assert "2 more have yet to be decided" in words(page)

@@ -182,7 +182,9 @@ def test_only_a_live_admin_gets_a_way_in_and_it_lasts_an_hour(ledger, app, clock
     sent = ledger.add_user("lead", roles=["admin"]).invitation.link
     ledger.add_user("ann")
     ledger.revoke_user(ledger.add_user("gone", roles=["admin"]).name)
-    lead, *others = (SignIns(ledger).way_in(name, "") for name in ("Lead", "ann", "gone", "new"))
+    lead, *others = (
+        SignIns(ledger).invite_admin(name, "") for name in ("Lead", "ann", "gone", "new")
+    )
     assert others == [None] * 3 and Client(app).get(lead.link).status_code == 200
     clock.wait(hours=1)
     assert [Client(app).get(link).status_code for link in (lead.link, sent)] == [410, 200]

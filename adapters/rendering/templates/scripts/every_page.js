@@ -13,7 +13,7 @@ function keyOf(form) {
   return JSON.stringify([form.getAttribute("action"), hidden.map((field) => field.value), answersIn(form).length]);
 }
 
-function say(form, words) {
+function warn(form, words) {
   form.querySelector(".unsent")?.remove();
   const line = Object.assign(document.createElement("p"), { className: "notice warning unsent", role: "alert" });
   line.textContent = words;
@@ -30,7 +30,7 @@ for (const form of result && result !== sentFrom ? [] : forms) {
   if (!draft) continue;
   answersIn(form).forEach((field, n) => (field[typeof draft[n] === "boolean" ? "checked" : "value"] = draft[n]));
   form.dispatchEvent(new Event("input"));
-  say(form, "This is what you had entered. It is not saved yet.");
+  warn(form, "This is what you had entered. It is not saved yet.");
 }
 
 document.addEventListener("submit", (event) => {
@@ -42,7 +42,7 @@ document.addEventListener("submit", (event) => {
     const isFilledIn = form.elements.prefilled.value;
     if (!(isFilledIn && form.querySelector(".unsent"))) {
       event.preventDefault();
-      return say(form, isFilledIn ? "This is the next one. To leave it as it is, send it again." : "Give your answer on this one first.");
+      return warn(form, isFilledIn ? "This is the next one. To leave it as it is, send it again." : "Give your answer on this one first.");
     }
   }
   const touched = forms.filter((each) => !isUntouched(each));
@@ -51,7 +51,7 @@ document.addEventListener("submit", (event) => {
   // A browser that is offline still reaches a server on its own computer.
   if (!navigator.onLine && !["localhost", "127.0.0.1", "[::1]"].includes(location.hostname)) {
     event.preventDefault();
-    say(form, "You are offline, so nothing was recorded. Your answers are still here. Try again once you are connected.");
+    warn(form, "You are offline, so nothing was recorded. Your answers are still here. Try again once you are connected.");
   }
 });
 

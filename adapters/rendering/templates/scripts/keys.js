@@ -8,11 +8,12 @@ const typedGroups = () => groups.filter((group) => "typed" in group.dataset && !
 const keysOf = (group) => [...group.querySelectorAll("[data-key]")];
 
 // The dimension that digits go to, and those typed there that may yet become a longer number.
+// On a scale that has 10, a 1 and a 0 for two dimensions therefore need a Tab between them.
 let current = document.querySelector("fieldset[data-typed][aria-invalid]");
-let begun = "";
+let digitsSoFar = "";
 let lastPicked = null;
 
-function restOn(group, options) {
+function focusGroup(group, options) {
   group.tabIndex = -1;
   group.focus(options);
 }
@@ -28,16 +29,16 @@ function showWhatIsAsked() {
 
 function moveOn() {
   const asked = typedGroups();
-  // The last dimension keeps the focus, so that a second thought replaces the first.
-  restOn(asked[asked.indexOf(current) + 1] ?? current);
-  begun = "";
+  // The last dimension keeps the focus, so that another digit corrects its score.
+  focusGroup(asked[asked.indexOf(current) + 1] ?? current);
+  digitsSoFar = "";
 }
 
-function type(event) {
+function typeDigit(event) {
   const starts = (typed) => keysOf(current).filter((input) => input.dataset.key.startsWith(typed));
-  if (begun && !starts(begun + event.key).length) {
-    if (keysOf(current).some((input) => input.dataset.key === begun)) moveOn();
-    begun = "";
+  if (digitsSoFar && !starts(digitsSoFar + event.key).length) {
+    if (keysOf(current).some((input) => input.dataset.key === digitsSoFar)) moveOn();
+    digitsSoFar = "";
   }
   const box = current.querySelector("input:not([type])");
   if (box) {
@@ -45,24 +46,24 @@ function type(event) {
     return box.select();
   }
   event.preventDefault();
-  const typed = begun + event.key;
+  const typed = digitsSoFar + event.key;
   const matches = starts(typed);
   const choice = matches.find((input) => input.dataset.key === typed);
   if (choice) {
     choice.checked = true;
     lastPicked = choice;
-    restOn(current);
+    focusGroup(current);
     choice.scrollIntoView({ block: "nearest" });
     showWhatIsAsked();
   }
   if (choice && matches.length === 1) moveOn();
-  else if (matches.length) begun = typed;
+  else if (matches.length) digitsSoFar = typed;
 }
 
 document.addEventListener("click", ({ target }) => {
   if (!target.matches("[type=radio]:not(:focus-visible)")) return;
   lastPicked = target;
-  restOn(target.closest("fieldset"), { preventScroll: true });
+  focusGroup(target.closest("fieldset"), { preventScroll: true });
 });
 document.addEventListener("keydown", ({ key, target }) => {
   // Tab goes on from the choice that was just picked, and not back into its group.
@@ -78,7 +79,7 @@ if (form) {
     const [box, tick] = ["input:not([type])", "[type=checkbox]"].map((kind) => group?.querySelector(kind));
     if (tick && target === box) tick.checked = false;
     if (target === tick && tick.checked) box.value = "";
-    begun = "";
+    digitsSoFar = "";
     showWhatIsAsked();
   });
 }
@@ -87,7 +88,7 @@ if (typedGroups().length) {
   for (const hint of document.querySelectorAll("[data-with-script]")) hint.hidden = false;
   form.addEventListener("focusin", ({ target }) => {
     const group = target.closest("fieldset[data-typed]") ?? current;
-    if (group !== current) begun = "";
+    if (group !== current) digitsSoFar = "";
     current = group;
   });
   document.addEventListener("keydown", (event) => {
@@ -95,10 +96,10 @@ if (typedGroups().length) {
     const saves = event.target.matches("body, fieldset") || (command && event.target.form === form);
     if (event.key === "Enter" && saves && !event.repeat) return form.requestSubmit();
     if (command || event.altKey || event.repeat || event.target.matches("textarea, input:not([type])")) return;
-    if (/^[-.\d]$/.test(event.key)) type(event);
+    if (/^[-.\d]$/.test(event.key)) typeDigit(event);
   });
   // Unlike autofocus, this leaves the evidence in view on a small screen.
   const wrong = current;
   current ??= typedGroups()[0];
-  restOn(current, { preventScroll: !wrong });
+  focusGroup(current, { preventScroll: !wrong });
 }

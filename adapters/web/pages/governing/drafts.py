@@ -1,6 +1,6 @@
-"""An edited rubric file, short enough to go in an address.
+"""Packs an edited rubric file into a draft, which is short enough to go in an address.
 
-The address holds all of it, so a replay outlives the server and can be sent to a colleague.
+The address holds the whole edit, so a replay outlives the server and can be sent to a colleague.
 """
 
 import json
@@ -12,7 +12,11 @@ from verdict_ledger.domain.errors import InvalidInput
 
 
 def pack(text: str, base: str) -> str:
-    """A line that `base` has is written as its distance from the last such line, mostly 1."""
+    """Compress `text`, given `base`, the file that it was edited from.
+
+    A line that `base` also has is stored as its distance there from the last such line, which is
+    mostly 1. Any other line is stored as text.
+    """
     places, at = {line: n for n, line in enumerate(base.split("\n"))}, 0
     lines, steps = base.split("\n"), list[int | str]()
     for line in text.split("\n"):
@@ -28,7 +32,7 @@ def pack(text: str, base: str) -> str:
 
 
 def unpack(draft: str, base: str) -> str:
-    """zlib's checksums refuse a draft that was cut short, or made from another `base`."""
+    """Undo `pack`. zlib's checksums refuse a draft that is cut short or has another base."""
     unpacker, lines = zlib.decompressobj(zdict=base.encode()), base.split("\n")
     text, at, size = [], 0, 0
     try:

@@ -8,7 +8,7 @@ from fastapi import Response
 from verdict_ledger.adapters.rendering.pages import link
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.jobs import JOBS
-from verdict_ledger.adapters.web.pages.forms import Form, beside, reason_in, whole_number
+from verdict_ledger.adapters.web.pages.forms import Form, errors_beside, reason_in, whole_number
 from verdict_ledger.adapters.web.pages.governing import drafts, rubric_editor
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.replies import Browsing, redirect
@@ -21,7 +21,7 @@ from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.replay.sentences import new_words
 
 # The lists of a replay, each of which is paged.
-Listing = Literal["flips", "needs_rerating", "overruled", "legacy"]
+ReplayList = Literal["flips", "needs_rerating", "overruled", "legacy"]
 # The server refuses a request whose address and headers are over 64 KiB.
 ADDRESS_CHARACTERS = 30_000
 NEW_CASE = "new"
@@ -37,11 +37,11 @@ def replay_page(
     case: str | None = None,
     reason: str = "",
     from_now: bool = False,
-    show: Listing = "flips",
+    show: ReplayList = "flips",
     offset: Offset = 0,
 ) -> Response:
     """`draft` holds the edits to version `base`. `case` is the case that would hear them."""
-    ledger, rubrics = visitor.ledger, _rubrics(visitor)
+    ledger, rubrics = visitor.ledger, _rubrics_by_size(visitor)
     current = ledger.rubric(rubric or next(iter(rubrics), "evidence"))
     start = ledger.rubric(current.name, version=base) if draft else current
     text = _text_of(draft, start.toml)
@@ -60,7 +60,12 @@ def replay_page(
         new_words=new_words(current.definition, inherit(candidate, current.definition)),
         choices=ledger.rubric_choices(candidate),
         senate=ledger.senate(),
-        at={"base": start.version, "draft": draft or "", "edit": edit or "", "case": case or ""},
+        editor={
+            "base": start.version,
+            "draft": draft or "",
+            "edit": edit or "",
+            "case": case or "",
+        },
         unchanged=drafts.pack(current.toml, current.toml),
         new_case=NEW_CASE,
         show=show,
@@ -73,8 +78,8 @@ def _text_of(draft: str | None, base: str) -> str:
     return drafts.unpack(draft, base) if draft else base
 
 
-def _rubrics(visitor: Browsing) -> list[str]:
-    """The one with the most items first."""
+def _rubrics_by_size(visitor: Browsing) -> list[str]:
+    """The adopted rubrics, beginning with the one that has the most items."""
     items = {each.rubric: each.items for each in visitor.ledger.workload()}
     return sorted(adopted_rubrics(visitor), key=lambda name: -items.get(name, 0))
 
@@ -106,34 +111,34 @@ def replay(visitor: Browsing, form: Form, rubric: str) -> Response:
     candidate = rubric_editor.read(text, start.name)
     if deciding and draft and text == shown:
         return (_adopt if action == "adopt" else _propose)(visitor, candidate, form)
-    with beside("toml", InvalidInput, NotFound, Refused):
+    with errors_beside("toml", InvalidInput, NotFound, Refused):
         ledger.rubric_choices(candidate)
-    at: dict[str, Any] = {"rubric": rubric, "base": start.version}
-    at["draft"] = drafts.pack(text, start.toml)
-    if len(at["draft"]) > ADDRESS_CHARACTERS:
+    query: dict[str, Any] = {"rubric": rubric, "base": start.version}
+    query["draft"] = drafts.pack(text, start.toml)
+    if len(query["draft"]) > ADDRESS_CHARACTERS:
         raise InvalidInput("This is too much new text for one replay. Change it in steps.", "toml")
     if action == "download":
-        return redirect("/replay/file", **at)
+        return redirect("/replay/file", **query)
     if action in ("file", "numbers") and not draft and text == shown:
-        at = {"rubric": rubric}
-    at |= {
+        query = {"rubric": rubric}
+    query |= {
         "edit": {"file": "file", "numbers": None}.get(action or "", form.get("edit")),
         "case": form.get("case"),
         "reason": reason_in(form),
         "from_now": "from_now" in form or None,
     }
-    if len(link("/replay", reason=at["reason"])) > ADDRESS_CHARACTERS // 2:
+    if len(link("/replay", reason=query["reason"])) > ADDRESS_CHARACTERS // 2:
         raise InvalidInput(
             "This is too long to keep through a replay. Add it afterwards.", "reason"
         )
     if deciding:
         notice = "Nothing was recorded, as you had edited the rubric. This is the new replay."
-        return visitor.done(notice, "/replay", **at)
-    return redirect("/replay", **at)
+        return visitor.done(notice, "/replay", **query)
+    return redirect("/replay", **query)
 
 
 def _adopt(visitor: Browsing, candidate: Rubric, form: dict[str, str]) -> Response:
-    adoption = visitor.ledger.adopt(candidate, **_terms(form))
+    adoption = visitor.ledger.adopt(candidate, **_change_arguments(form))
     if not adoption.recorded:
         raise Refused("This is the version that is already in force.")
     notice = f"Version {adoption.version} of {adoption.rubric} is in force"
@@ -146,7 +151,7 @@ def _adopt(visitor: Browsing, candidate: Rubric, form: dict[str, str]) -> Respon
 
 
 def _propose(visitor: Browsing, candidate: Rubric, form: dict[str, str]) -> Response:
-    terms = _terms(form)
+    terms = _change_arguments(form)
     if not (case := form.get("case") or form.get("heard_in")):
         raise InvalidInput("Choose the case that should hear it.", "heard_in")
     heard = visitor.ledger.propose(
@@ -155,7 +160,7 @@ def _propose(visitor: Browsing, candidate: Rubric, form: dict[str, str]) -> Resp
     return visitor.done("Your amendment is before the Senate.", "/case", case=heard.case)
 
 
-def _terms(form: dict[str, str]) -> dict[str, Any]:
+def _change_arguments(form: dict[str, str]) -> dict[str, Any]:
     return {
         "reason": reason_in(form, "Say why it should change, for whoever audits this later."),
         "from_now": "from_now" in form,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from verdict_ledger.adapters.web.pages.forms import Mistakes, beside
+from verdict_ledger.adapters.web.pages.forms import Mistakes, errors_beside
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.rubrics.model import COMPOSITE, Rubric, label_text
@@ -19,7 +19,7 @@ POLICIES = {
 
 
 def numbers_of(rubric: Rubric) -> dict[str, str]:
-    """Named as the keys of a rubric file are, so that its errors mark the right field."""
+    """A rubric's numbers as form fields. They have the file's keys, so an error finds its field."""
     fields: dict[str, Any] = {f"policy.{name}": getattr(rubric.policy, name) for name in POLICIES}
     fields |= {f"dimensions.{n}.weight": d.weight for n, d in rubric.dimensions.items()}
     fields |= {f"approve.{n}": rubric.approve.get(n) for n in (COMPOSITE, *rubric.dimensions)}
@@ -31,12 +31,12 @@ def numbers_of(rubric: Rubric) -> dict[str, str]:
 
 
 def edited(text: str, form: dict[str, str]) -> str:
-    """The rubric's file after the form's edits. With none, it is the same text."""
+    """The rubric's file after the form's edits. If there are none, the text is unchanged."""
     return _as_typed(text, form["toml"]) if "toml" in form else _with_numbers(text, form)
 
 
 def read(text: str, name: str) -> Rubric:
-    with beside("toml", InvalidInput):
+    with errors_beside("toml", InvalidInput):
         rubric = parse_rubric(text)
     if rubric.name != name:
         raise InvalidInput(f'Keep name = "{name}". Another name makes another rubric.', "toml")
@@ -48,7 +48,7 @@ def _as_typed(text: str, typed: str) -> str:
         raise InvalidInput(f"A rubric can be up to {limits.RUBRIC_BYTES // 2**20} MiB.", "toml")
     if not typed.strip():
         raise InvalidInput("The rubric's file is empty.", "toml")
-    # Pasting brings hard spaces, which TOML does not allow between its keys.
+    # Pasted text may have non-breaking spaces, which TOML does not allow between its keys.
     kept, lines = set(text.split("\n")), typed.removeprefix("\ufeff").split("\n")
     return "\n".join(line if line in kept else line.replace("\xa0", " ") for line in lines)
 

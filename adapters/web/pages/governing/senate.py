@@ -7,8 +7,8 @@ from fastapi import Response
 from verdict_ledger.adapters.rendering.case_chart import bars_of
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.jobs import JOBS
-from verdict_ledger.adapters.web.pages.forms import Form, beside, reason_in, whole_number
-from verdict_ledger.adapters.web.pages.governing.case_steps import next_step
+from verdict_ledger.adapters.web.pages.forms import Form, errors_beside, reason_in, whole_number
+from verdict_ledger.adapters.web.pages.governing.case_steps import awaited_from, next_step
 from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.drift.alerts import Alert
@@ -30,6 +30,7 @@ from verdict_ledger.services.case_items import lapse_causes
 
 # An amendment is proposed from its replay, not from the form on the case's page.
 _FORM_MOTIONS = {kind: effect for kind, effect in MOTIONS.items() if kind != "amend"}
+# The field of the form that names the rater, for each motion that is about one.
 _NAME_FIELDS = {"redo": "redone", "suspend": "rater", "reinstate": "suspended"}
 
 
@@ -37,26 +38,25 @@ _NAME_FIELDS = {"redo": "redone", "suspend": "rater", "reinstate": "suspended"}
 def senate_page(visitor: Browsing) -> Response:
     ledger = visitor.ledger
     senate, drift, users = ledger.senate(), ledger.drift(), ledger.users()
-    alerts = [as_raised(alert) for alert in drift.alerts] if visitor.has_work else drift.alerts
+    alerts = [as_raised(alert) for alert in drift.alerts] if visitor.totals_hidden else drift.alerts
     rubrics = _rubrics_of(visitor, alerts)
     alerts = [in_words(alert, rubrics) for alert in alerts]
     names = [user.name for user in users]
-    seated = visitor.may("vote")
-    may = {c.case: ledger.case_choices(c.case) for c in senate.cases if c.open and seated}
+    awaited = awaited_from(visitor, senate)
     return visitor.page(
         "senate",
         senate=senate,
         cases=[(case, brief_of(visitor.blinded(case), {})) for case in reversed(senate.cases)],
         proposal=proposal,
-        to_vote=[case for case, own in may.items() if not own.vote],
-        to_propose=[case for case, own in may.items() if not own.propose],
+        to_vote=[case for case, act in awaited.items() if act == "vote"],
+        to_propose=[case for case, act in awaited.items() if act == "motion"],
         lapses_heard=[lapse.judge for c in senate.cases if c.open for lapse in c.lapses],
         choices=ledger.senate_choices(),
         findings=list(findings(alerts).values()),
         heard_in={alert.id: c.case for c in senate.cases if c.open for alert in c.alerts},
         closed=[alert for alert in alerts if not alert.open],
-        unwatched=[] if visitor.has_work else blind_spots(drift),
-        strangers=[name for name in senate.members if not spelling_among(name, names)],
+        unwatched=[] if visitor.totals_hidden else blind_spots(drift),
+        without_account=[name for name in senate.members if not spelling_among(name, names)],
         candidates=[user.name for user in users if not (user.seated or user.revoked)],
     )
 
@@ -90,7 +90,7 @@ def seats(visitor: Browsing, form: Form) -> Response:
     ledger, member = visitor.ledger, form.get("member", "")
     if form.get("action") == "unseat":
         lapsing = form.get("lapsing", "").split() if "sure" in form else []
-        with beside("sure", Conflict):
+        with errors_beside("sure", Conflict):
             cases = ledger.unseat(member, lapsing=lapsing).cases
         lapsed = [c.case for c in cases if c.case in lapsing and not (c.open or c.ruling)]
         notice = f"{member} is unseated" + f", and {listed(lapsed)} lapsed" * bool(lapsed)
@@ -113,14 +113,14 @@ def case_page(visitor: Browsing, case: str) -> Response:
     shown = case_in_words(visitor.blinded(dossier), _rubrics_of(visitor, dossier.alerts))
     choices = ledger.case_choices(case)
     causes = lapse_causes(ledger, case) if shown.lapses else {}
-    brief = brief_of(shown, causes, blind=visitor.has_work)
+    brief = brief_of(shown, causes, blind=visitor.totals_hidden)
     return visitor.page(
         "case",
         case=shown,
         choices=choices,
         brief=brief,
         step=next_step(shown, choices, visitor),
-        bars=bars_of(brief.lead) if brief.lead and not visitor.has_work else [],
+        bars=bars_of(brief.lead) if brief.lead and not visitor.totals_hidden else [],
         kinds=[(kind, kind.capitalize(), effect) for kind, effect in _FORM_MOTIONS.items()],
         files=files,
         new_words=words,
@@ -150,7 +150,7 @@ def flips_page(
         flips = ledger.flips(case, motion=motion)
     return visitor.page(
         "flips",
-        at={"case": case, "motion": motion, "now": now or None},
+        address={"case": case, "motion": motion, "now": now or None},
         motion=found,
         flips=flips[offset : offset + PAGE],
         total=total,
@@ -172,7 +172,7 @@ def propose(visitor: Browsing, form: Form, case: str) -> Response:
     field = _NAME_FIELDS.get(motion)
     rater = form.get(field, "").strip() if field else None
     if field and motion != "reinstate":
-        # The page says whom an empty field stands for. The evidence may name another by now.
+        # An empty field means the rater whom the page named. The evidence may name another by now.
         rater = rater or form.get("named")
     if field and not rater:
         whom = "whose work" if motion == "redo" else "whom"

@@ -13,7 +13,7 @@ from verdict_ledger.domain.items.tags import TAG_COLUMN
 from verdict_ledger.domain.remedies import Control, Job, Option, worded
 from verdict_ledger.domain.text import check_text
 
-# A form's fields that say something, by name.
+# The fields of a form that were filled in, by name.
 Typed = dict[str, str]
 
 
@@ -33,14 +33,15 @@ class Widget:
         "values",
         "consent",
     ]
-    # The part of the page that shows it. Those of no part have a place of their own.
+    # The part of the page that shows it, or None if the template places it by name.
     part: Literal["search", "file", "raters", "more"] | None
-    # For a drop-down, its first line.
+    # Help text. For a drop-down, it is the label of the blank option.
     hint: str = ""
     options: tuple[str, ...] = ()
 
 
-# By the argument's name. A new line here is a new control, which remedies can then name.
+# Keyed by the argument of `import_files`. A new line here adds a control, which an error's remedy
+# can then name.
 CHOICES = {
     "rubric": Widget("Rubric", "select", None, "Whichever the file implies"),
     "source": Widget(
@@ -86,11 +87,11 @@ CHOICES = {
     "id_prefix": Widget("Prefix for ids", "line", "more", "For rows that have no id."),
     "skip_invalid": Widget("Skip the invalid rows, and record the rest", "consent", None),
 }
-# Those that most tables need.
+# The controls that most tables need.
 USUAL = ("rubric", "columns", "wide", "rater", "rater_from_file")
 # A drop-down's value for a field that no column holds.
 NO_COLUMN = "(no column)"
-# Likewise, for a value that is no rating.
+# A drop-down's value for a cell that is not a rating.
 NOT_RATED = "(not rated)"
 PAPER_FIELDS = (
     "title",
@@ -114,14 +115,14 @@ _FIELD_LABELS = {
     "key": "Other id",
     "asreview_label": "ASReview's label",
 }
-_JOBS = {
+_FOR_COMMANDS = {
     "rubric init": "“Criteria” on the Import page",
     "rubric adopt": "“Criteria” on the Import page",
 }
 
 
 def chosen_in(form: Mapping[str, str]) -> Typed:
-    """What a check depends on. It reads on past invalid rows, whatever the user consents to."""
+    """The filled-in controls that a dry run depends on. It always skips invalid rows."""
     return {
         name: value.strip()
         for name, value in form.items()
@@ -132,13 +133,14 @@ def chosen_in(form: Mapping[str, str]) -> Typed:
 
 
 def arguments(typed: Typed) -> dict[str, Any]:
-    """A control that was left alone gives no argument."""
+    """The arguments for `import_files`. A control that was left alone gives none."""
     given = {name: _READERS[widget.kind](typed, name) for name, widget in CHOICES.items()}
     # A no, or a count of 0, is an answer too.
     return {name: value for name, value in given.items() if value or name in typed}
 
 
 def under(typed: Typed, prefix: str) -> Typed:
+    """The fields whose names begin with `prefix` and a dot, with that part removed."""
     return {n.removeprefix(f"{prefix}."): v for n, v in typed.items() if n.startswith(f"{prefix}.")}
 
 
@@ -202,7 +204,7 @@ _READERS: dict[str, Callable[[Typed, str], object]] = {
 
 
 def as_typed(options: Iterable[Option]) -> Typed:
-    """A draft's options, as the controls that give them."""
+    """The options that a drafted rubric needs, as values for the controls that give them."""
     typed: Typed = {}
     for option in options:
         name, kind, value = option.name, CHOICES[option.name].kind, option.example
@@ -220,7 +222,7 @@ def as_typed(options: Iterable[Option]) -> Typed:
 
 
 def one_line(heading: str) -> str:
-    """A browser would change a line break, and headings match whatever their spacing."""
+    """A heading on one line. A browser would alter a line break, and matching ignores spacing."""
     return " ".join(heading.split())
 
 
@@ -238,7 +240,7 @@ def names_in(part: str) -> list[str]:
 
 
 def needs_showing(names: Collection[str], form: Fields, advice: str | None) -> bool:
-    """Whether any of these controls is in use, is marked, or is named in the advice."""
+    """Whether any of these controls is filled in, has an error, or is named in the advice."""
     active = [*filter(form.typed.get, form.typed), *form.errors]
     return any(field.partition(".")[0] in names for field in active) or is_named(names, advice)
 
@@ -248,17 +250,18 @@ def is_named(names: Collection[str], advice: str | None) -> bool:
 
 
 def about_reading(typed: Typed) -> Typed:
-    """Without what is only said of a search, which changes nothing that a check shows."""
+    """The controls that affect how a file is read. Those that describe a search do not."""
     return {name: value for name, value in typed.items() if name not in names_in("search")}
 
 
 def for_importing(message: str) -> str:
+    """Reword an error's remedy so that it names this page's controls."""
     return worded(message, _control)
 
 
 def _control(control: Control) -> str | None:
     if isinstance(control, Job):
-        return _JOBS.get(control.name)
+        return _FOR_COMMANDS.get(control.name)
     if not (widget := CHOICES.get(control.name)):
         return None
     field, equals, heading = control.example.partition("=")

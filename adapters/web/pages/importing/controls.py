@@ -17,7 +17,7 @@ from verdict_ledger.adapters.web.pages.importing.choices import (
     one_line,
     under,
 )
-from verdict_ledger.adapters.web.pages.importing.uploads import Result
+from verdict_ledger.adapters.web.pages.importing.uploads import JobResult
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.remedies import options_of
@@ -26,27 +26,27 @@ from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.rubrics.vocabulary import is_review
 from verdict_ledger.services.imports.glance import TABLES
 
-# With more, the form would pass the limit on its fields.
+# With more headings than this, the form would pass the server's limit on its fields.
 HEADINGS_OFFERED = 200
-_NOTES = ("notes", "comments", "comment", "remarks")
+_NOTE_HEADINGS = ("notes", "comments", "comment", "remarks")
 
 
 @dataclass(frozen=True)
-class Value:
+class FileValue:
     """One of a file's own values, whose meaning is asked for or has been given."""
 
     dimension: str
     text: str
-    # How often it was met, while it has no meaning.
+    # How often it occurs in the file. It is 0 once it has been given a meaning.
     count: int
     meanings: list[str]
 
 
 @dataclass(frozen=True)
 class Controls:
-    # For each drop-down in `CHOICES`.
+    # The options of each drop-down in `CHOICES`.
     options: dict[str, list[str]]
-    # Empty for another tool's export, whose names for its scores are typed.
+    # The files' column headings. Another tool's export has none, so its scores are named by typing.
     headings: list[str]
     dimensions: list[str]
     fields: list[str]
@@ -60,10 +60,10 @@ class Controls:
     has_votes: bool
     # What the controls begin with, for a table that could not be read without them.
     guesses: Typed
-    values: list[Value]
+    values: list[FileValue]
 
 
-def controls_for(result: Result, visitor: Visitor) -> Controls:
+def controls_for(result: JobResult, visitor: Visitor) -> Controls:
     ledger, typed = visitor.ledger, result.choices
     rubrics = {each.name: each.definition for each in ledger.rubrics()}
     files = result.report.files if result.report else []
@@ -87,7 +87,7 @@ def controls_for(result: Result, visitor: Visitor) -> Controls:
         usual, rare = ["item", "rater", *dimensions, "text"], [*TABLE_FIELDS, *PAPER_FIELDS]
     elif "citations" in formats:
         usual, rare = ["item", "title", "abstract"], [*PAPER_FIELDS, "rater", *dimensions, "text"]
-    # Whatever is in force is on the page, where it can be undone.
+    # A column that has been chosen is always shown, so that the choice can be undone.
     usual = [*dict.fromkeys([*usual, *under(guesses | typed, "columns")])]
     return Controls(
         options,
@@ -105,13 +105,13 @@ def controls_for(result: Result, visitor: Visitor) -> Controls:
     )
 
 
-def _values(result: Result, rubrics: list[Rubric]) -> list[Value]:
+def _values(result: JobResult, rubrics: list[Rubric]) -> list[FileValue]:
     counts = dict.fromkeys(under(result.choices, "values"), 0)
     for unknown, count in result.report.unknown_values if result.report else ():
         counts[f"{unknown.dimension}:{unknown.value}"] = count
     scales = {name: spec for rubric in rubrics for name, spec in rubric.dimensions.items()}
     return [
-        Value(
+        FileValue(
             name,
             key.removeprefix(f"{name}:"),
             counts[key],
@@ -123,8 +123,8 @@ def _values(result: Result, rubrics: list[Rubric]) -> list[Value]:
     ]
 
 
-def _guesses(result: Result, rubric: Rubric) -> Typed:
-    """They are only shown in the controls. Nothing is read so until the user sends them."""
+def _guesses(result: JobResult, rubric: Rubric) -> Typed:
+    """Guess a table's columns. The guesses only fill in the controls, for the user to send."""
     typed, glance = result.choices, result.glances[0]
     if not glance.votes or not is_review(rubric) or under(typed, "columns") or under(typed, "wide"):
         return {}
@@ -141,16 +141,16 @@ def _guesses(result: Result, rubric: Rubric) -> Typed:
             guesses["rater_from_file"] = "on"
     headings = {plain(heading): heading for heading in glance.headings}
     if "columns." + decision in guesses and "note" not in headings:
-        guesses["columns.note"] = next(filter(None, map(headings.get, _NOTES)), "")
+        guesses["columns.note"] = next(filter(None, map(headings.get, _NOTE_HEADINGS)), "")
     if "title" in headings and "text" not in headings:
         guesses["columns.text"] = headings["title"]
         guesses["columns.evidence"] = headings.get("abstract", "")
-        # A title that one rater's copy spells otherwise would part their vote from the others.
+        # If raters' copies spell a title differently, their votes must still go to one revision.
         guesses["keep_text"] = "on"
     return {name: one_line(value) for name, value in guesses.items() if value}
 
 
-def _headings(result: Result) -> list[str]:
+def _headings(result: JobResult) -> list[str]:
     found = [heading for glance in result.glances for heading in glance.headings]
     if result.report:
         tables = [file for file in result.report.files if file.format in TABLES]

@@ -7,7 +7,13 @@ from fastapi import Response
 
 from verdict_ledger.adapters.files.rubrics import TEMPLATES, template_text
 from verdict_ledger.adapters.web.jobs import JOBS
-from verdict_ledger.adapters.web.pages.forms import Form, beside, reason_in, require, whole_number
+from verdict_ledger.adapters.web.pages.forms import (
+    Form,
+    errors_beside,
+    reason_in,
+    require,
+    whole_number,
+)
 from verdict_ledger.adapters.web.pages.governing import drafts
 from verdict_ledger.adapters.web.pages.importing.choices import Typed
 from verdict_ledger.adapters.web.pages.importing.rubrics import EDITOR, adopt_new
@@ -25,20 +31,20 @@ from verdict_ledger.services.rubrics.methods import RubricVersion
 from verdict_ledger.services.rubrics.rewording import consequences
 
 CRITERIA = "/import/criteria"
-_WRITE_THEM = {"criteria": "Write the criteria that raters are to apply."}
+_CRITERIA_NEEDED = {"criteria": "Write the criteria that raters are to apply."}
 # The field of the form that sets each key of a rubric.
-_FIELDS = {"description": "criteria", "dimensions": "reasons", "policy": "people"}
+_FIELD_FOR_KEY = {"description": "criteria", "dimensions": "reasons", "policy": "people"}
 
 
 def _opening(rubric: Rubric) -> str:
-    """A template's first sentence stays above the criteria, and is not the lead's to edit."""
+    """The template's opening paragraph, which stays above the criteria and cannot be edited."""
     first = (rubric.description or "").partition("\n\n")[0]
     openings = (tomllib.loads(template_text(name))["description"] for name in TEMPLATES)
     return first if first in openings else ""
 
 
 def _fields_of(rubric: Rubric) -> Typed:
-    """It lacks `reasons` where the form cannot express them."""
+    """A rubric as this form's fields. `reasons` is left out if the form cannot express them."""
     criteria = (rubric.description or "").removeprefix(_opening(rubric)).strip()
     given = {"criteria": criteria.replace("\r\n", "\n"), "people": str(people_of(rubric) or "")}
     if (reasons := reasons_of(rubric)) is not None:
@@ -48,7 +54,7 @@ def _fields_of(rubric: Rubric) -> Typed:
 
 def _filled_in(rubric: Rubric, form: Typed) -> Rubric:
     shown = _fields_of(rubric)
-    with beside("criteria", InvalidInput):
+    with errors_beside("criteria", InvalidInput):
         criteria = check_text(form.get("criteria", ""), "This text").strip()
     if criteria != shown["criteria"]:
         description = f"{_opening(rubric)}\n\n{criteria}".strip()
@@ -63,7 +69,7 @@ def _filled_in(rubric: Rubric, form: Typed) -> Rubric:
     except InvalidInput as error:
         field = (error.field or "").partition(".")[0]
         cause = error.message.removeprefix(f"{error.field}: ")
-        raise InvalidInput(upper_first(cause), _FIELDS.get(field, field)) from None
+        raise InvalidInput(upper_first(cause), _FIELD_FOR_KEY.get(field, field)) from None
 
 
 @router.get("/import/template", "import")
@@ -82,7 +88,7 @@ def use_template(
     visitor: Browsing, form: Form, template: str = "screening", upload: str = ""
 ) -> Response:
     editing = form.get("action") == "edit"
-    require(form, {"name": "Give the rubric a name."} | ({} if editing else _WRITE_THEM))
+    require(form, {"name": "Give the rubric a name."} | ({} if editing else _CRITERIA_NEEDED))
     start = parse_rubric(template_text(template))
     named = {
         "name": form["name"].strip(),
@@ -119,7 +125,7 @@ def criteria_page(visitor: Browsing, rubric: str = "") -> Response:
 
 
 def _needs_a_vote(visitor: Browsing, current: RubricVersion) -> bool:
-    """The version in force would be no change, so another is tried."""
+    """Whether rewording needs the Senate's vote. A trivial rewording is tried, to find out."""
     other = current.definition.model_copy(
         update={"description": f"{current.definition.description}."}
     )
@@ -129,7 +135,7 @@ def _needs_a_vote(visitor: Browsing, current: RubricVersion) -> bool:
 @router.post(CRITERIA, "import")
 def reword(visitor: Browsing, form: Form, rubric: str) -> Response:
     ledger, current = visitor.ledger, _in_use(visitor, rubric)
-    require(form, _WRITE_THEM)
+    require(form, _CRITERIA_NEEDED)
     candidate = _filled_in(current.definition, form)
     if candidate == current.definition:
         return visitor.done(
@@ -143,9 +149,9 @@ def reword(visitor: Browsing, form: Form, rubric: str) -> Response:
     reason = reason_in(form, "Say why they change. The methods section gives this reason.")
     proposing = form.get("action") == "propose"
     if proposing and (why_not := ledger.rubric_choices(candidate).new_case):
-        if visitor.has_work:
+        if visitor.totals_hidden:
             raise Refused(without_remedies(why_not))
-        # From there it can go to an open case, or be sent to a member.
+        # On the Replay page, the draft can be put to an open case or sent to a member.
         draft = drafts.pack(format_rubric(candidate), current.toml)
         return redirect("/replay", rubric=rubric, base=current.version, draft=draft, reason=reason)
     _confirm(visitor, form, candidate)
@@ -155,17 +161,20 @@ def reword(visitor: Browsing, form: Form, rubric: str) -> Response:
             None, "amend", rubric=candidate, reason=reason, replacing=current.version
         )
         return visitor.done("Your new criteria are before the Senate.", "/case", case=heard.case)
-    # The adoption's counts would give ratings away to a lead who rates blind.
+    # The adoption's counts are not shown, since they would reveal ratings to a blind lead.
     ledger.adopt(candidate, reason=reason, replacing=current.version)
     notice = "The new criteria are saved. Raters see them from now on."
     return visitor.done(notice, CRITERIA, rubric=rubric)
 
 
 def _confirm(visitor: Browsing, form: Typed, candidate: Rubric) -> None:
-    """The box is named after what it warns of, so that a tick consents to nothing else."""
-    warning = " ".join(consequences(visitor.ledger, candidate, blind=visitor.has_work))
+    """Warn of a change's consequences, and refuse it until the user ticks a box.
+
+    The box is named after a hash of the warning, so that a tick cannot consent to another warning.
+    """
+    warning = " ".join(consequences(visitor.ledger, candidate, blind=visitor.totals_hidden))
     if warning and (box := f"accept.{sha256(warning.encode()).hexdigest()[:12]}") not in form:
-        if not visitor.has_work:
+        if not visitor.totals_hidden:
             replay = visitor.ledger.replay(candidate)
             again, flips = len(replay.needs_rerating), len(replay.flips)
             warning += f" As things stand, {again:,} would go back and {flips:,} change status."

@@ -23,7 +23,7 @@ from verdict_ledger.adapters.web.pages.importing.choices import (
 from verdict_ledger.adapters.web.pages.importing.controls import controls_for
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.rubrics import open_rubric_file
-from verdict_ledger.adapters.web.pages.importing.uploads import Result, Upload, uploads_of
+from verdict_ledger.adapters.web.pages.importing.uploads import JobResult, Upload, uploads_of
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.uploading import receive
@@ -37,7 +37,7 @@ from verdict_ledger.services.imports.blind import ONLY_ITEMS
 
 PREVIEW = "/import/preview"
 CHANGED = "Nothing was recorded yet, because you changed how it is read. This is the new result."
-_HELPERS: dict[str, Any] = {"choices": import_choices, "sentences": sentences}
+_TEMPLATE_VALUES: dict[str, Any] = {"choices": import_choices, "sentences": sentences}
 
 
 @router.get("/import", "import")
@@ -55,17 +55,17 @@ def import_page(visitor: Browsing, rubric: str = "") -> Response:
         most_bytes=hardening.UPLOAD_BYTES,
         most_files=import_uploads.FILES,
         only_items=None if visitor.sees_tags else ONLY_ITEMS,
-        **_HELPERS,
+        **_TEMPLATE_VALUES,
     )
 
 
 @router.post(hardening.UPLOAD_PATH, "import")
 async def upload_files(visitor: Browsing) -> Response:
     files = await receive(visitor.request, import_uploads.FILES)
-    return await run_in_threadpool(_take_in, visitor, visitor.request.state.typed, files)
+    return await run_in_threadpool(_keep_and_check, visitor, visitor.request.state.typed, files)
 
 
-def _take_in(visitor: Browsing, form: Typed, files: list[HeldFile]) -> Response:
+def _keep_and_check(visitor: Browsing, form: Typed, files: list[HeldFile]) -> Response:
     if len(files) == 1 and files[0].name.lower().endswith(".toml"):
         return open_rubric_file(visitor, files[0])
     choices = chosen_in(form)
@@ -78,16 +78,16 @@ def _take_in(visitor: Browsing, form: Typed, files: list[HeldFile]) -> Response:
 
 @router.get(PREVIEW, "import")
 def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response:
-    if not (held := uploads_of(visitor).find(visitor.user.name, upload)):
+    if not (kept := uploads_of(visitor).find(visitor.user.name, upload)):
         return visitor.page("import_gone", 404)
     # A job sets its result before it clears its step.
-    step, progress, result = held.step, held.progress, held.result
+    step, progress, result = kept.step, kept.progress, kept.result
     if step:
-        response = visitor.page("import_progress", upload=held, step=step, progress=progress)
+        response = visitor.page("import_progress", upload=kept, step=step, progress=progress)
         response.headers["Refresh"] = "2"
         return response
     if result.draft:
-        return redirect("/import/rubric", upload=held.id)
+        return redirect("/import/rubric", upload=kept.id)
     failure = for_importing(result.failure.message) if result.failure else None
     field = getattr(result.failure, "field", None)
     imports = visitor.ledger.imports().imports if result.number else []
@@ -97,13 +97,13 @@ def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response
     advice = [note for file in files for note in file.notes if options_of(note)]
     return visitor.page(
         "import_preview",
-        upload=held,
+        upload=kept,
         result=result,
         withdrawn=any(each.withdrawn for each in imports if each.number == result.number),
         failure=failure,
         # Once it is recorded, there are no controls to name.
         words=for_a_page if result.recorded else for_importing,
-        marked=Fields(
+        prefilled=Fields(
             PREVIEW,
             controls.guesses | result.choices,
             {field: failure} if field and failure else {},
@@ -111,23 +111,28 @@ def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response
         controls=controls,
         doubt=result.failure if isinstance(result.failure, SearchOrVotes) else None,
         advice=advice,
-        told=" ".join([failure or "", *map(for_importing, [*advice, *_other_advice(result)])]),
+        all_advice=" ".join(
+            [failure or "", *map(for_importing, [*advice, *_other_advice(result)])]
+        ),
         suspected=_suspected(visitor, result),
         offset=offset,
         size=PAGE,
-        **_HELPERS,
+        **_TEMPLATE_VALUES,
     )
 
 
-def _other_advice(result: Result) -> list[str]:
+def _other_advice(result: JobResult) -> list[str]:
     if not (report := result.report):
         return []
     problems = [problem.message for problem in report.problems[:PAGE]]
     return problems + [remark.advice for remark in sentences.remarks(report)]
 
 
-def _suspected(visitor: Browsing, result: Result) -> bool:
-    """Once a search is recorded, the pairs from earlier ones count too, and settled ones do not."""
+def _suspected(visitor: Browsing, result: JobResult) -> bool:
+    """Whether to tell the user of suspected duplicates.
+
+    Once a search is recorded, the pairs from earlier searches count too, and settled pairs do not.
+    """
     if not (result.report and result.report.records):
         return False
     if result.recorded:
@@ -138,24 +143,24 @@ def _suspected(visitor: Browsing, result: Result) -> bool:
 @router.post(PREVIEW, "import")
 def act(visitor: Browsing, form: Form, upload: str = "") -> Response:
     uploads, action = uploads_of(visitor), form.get("action")
-    if not (held := uploads.find(visitor.user.name, upload)):
+    if not (kept := uploads.find(visitor.user.name, upload)):
         return redirect(PREVIEW, upload=upload)
-    job = ImportJob(visitor, held)
-    with held.deciding:
-        if held.gone:
+    job = ImportJob(visitor, kept)
+    with kept.lock:
+        if kept.gone:
             return redirect(PREVIEW, upload=upload)
-        if held.step or held.result.recorded:
-            state = "already under way" if held.step else "recorded already"
+        if kept.step or kept.result.recorded:
+            state = "already under way" if kept.step else "recorded already"
             notice = f"This import was {state}, so that button did nothing."
             return visitor.done(notice, PREVIEW, upload=upload)
         if action == "discard":
-            uploads.discard(held)
+            uploads.discard(kept)
             return visitor.done("The upload was discarded.", "/import")
         # The answer to whether a table is a search or votes is a button of its own.
         answer = {"format": form["read_as"]} if "read_as" in form else {}
         arguments(choices := chosen_in(form | answer))
         if action == "record":
-            _confirm(job, held, form, choices)
+            _confirm(job, kept, form, choices)
         elif action == "draft":
             job.draft(choices)
         else:
@@ -165,7 +170,7 @@ def act(visitor: Browsing, form: Form, upload: str = "") -> Response:
 
 
 def _confirm(job: ImportJob, upload: Upload, form: Typed, choices: Typed) -> None:
-    """Only what the user has seen the effect of is recorded."""
+    """Record the upload, but only if the user has seen the effect of these very choices."""
     result, skip_invalid = upload.result, "skip_invalid" in form
     if form.get("seen") != result.id or not result.report:
         raise Conflict("This upload was checked again since that page. Here is the latest result.")

@@ -17,7 +17,7 @@ from verdict_ledger.adapters.web.pages.importing.choices import (
     for_importing,
 )
 from verdict_ledger.adapters.web.pages.importing.uploads import (
-    Result,
+    JobResult,
     RubricText,
     Upload,
     UploadStage,
@@ -30,11 +30,11 @@ from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.services.imports.glance import Glance, glance_at
 from verdict_ledger.services.imports.report import ImportReport
 
-# A rater's save waits for at most one batch.
+# Imports are recorded in batches of this size. A rater's save waits for at most one batch.
 BATCH = 500
 # A small file is done within this time, and then needs no page of progress.
 PATIENCE_SECONDS = 1.0
-MOVED_ON = (
+LEDGER_CHANGED = (
     "Nothing was recorded, because the ledger has changed since you checked. "
     "This is how the import stands now."
 )
@@ -57,7 +57,7 @@ class ImportJob:
         self._start(choices, lambda: self._drafted(choices))
 
     def record(self, choices: Typed, *, skip_invalid: bool) -> None:
-        """The choices may differ from those that were checked only in what they say of a search."""
+        """Record the upload. Only a search's description may differ from what was checked."""
         seen = self.upload.result
         self._start(choices, lambda: self._recorded(seen, choices, skip_invalid))
 
@@ -65,50 +65,54 @@ class ImportJob:
         if self._thread:
             self._thread.join(PATIENCE_SECONDS)
 
-    def _start(self, choices: Typed, work: Callable[[], Result]) -> None:
-        self._enter("waiting")
+    def _start(self, choices: Typed, work: Callable[[], JobResult]) -> None:
+        self._begin_step("waiting")
         self._thread = threading.Thread(target=self._run, args=(choices, work), daemon=True)
         self._thread.start()
 
-    def _run(self, choices: Typed, work: Callable[[], Result]) -> None:
+    def _run(self, choices: Typed, work: Callable[[], JobResult]) -> None:
         upload = self.upload
-        with self.uploads.turn:
+        with self.uploads.job_lock:
             try:
                 result = work()
             except Exception as error:
                 warning = STOPPED if upload.step == "recording" else ""
                 glances = upload.result.glances
-                result = Result(choices, glances, failure=_failure(error), warning=warning)
-        with upload.deciding:
+                result = JobResult(choices, glances, failure=_failure(error), warning=warning)
+        with upload.lock:
             if result.recorded:
                 upload.close_files()
             upload.result, upload.step, upload.used_at = result, None, monotonic()
 
-    def _enter(self, step: UploadStage) -> None:
+    def _begin_step(self, step: UploadStage) -> None:
         self.upload.step, self.upload.progress = step, None
 
-    def _checked(self, choices: Typed) -> Result:
-        self._enter("checking")
+    def _checked(self, choices: Typed) -> JobResult:
+        self._begin_step("checking")
         glances = self._glances(choices)
         try:
-            return Result(choices, glances, self._import(choices, dry_run=True, skip_invalid=True))
+            return JobResult(
+                choices, glances, self._import(choices, dry_run=True, skip_invalid=True)
+            )
         except LedgerError as error:
-            return Result(choices, glances, failure=_failure(error))
+            return JobResult(choices, glances, failure=_failure(error))
 
-    def _recorded(self, seen: Result, choices: Typed, skip_invalid: bool) -> Result:
-        if (now := self._checked(seen.choices)).report != seen.report:
-            now = now if choices == seen.choices else self._checked(choices)
-            return replace(now, warning=MOVED_ON if now.report else "Nothing was recorded.")
-        self._enter("recording")
+    def _recorded(self, seen: JobResult, choices: Typed, skip_invalid: bool) -> JobResult:
+        if (fresh := self._checked(seen.choices)).report != seen.report:
+            fresh = fresh if choices == seen.choices else self._checked(choices)
+            return replace(
+                fresh, warning=LEDGER_CHANGED if fresh.report else "Nothing was recorded."
+            )
+        self._begin_step("recording")
         before = self.ledger.position()
         report = self._import(choices, skip_invalid=skip_invalid)
         # The server records one upload at a time, so its user has no other import this new.
         newer = (each for each in self.ledger.imports().imports if each.position > before)
         number = next((each.number for each in newer if each.by == self.ledger.by), None)
-        return replace(now, choices=choices, report=report, number=number)
+        return replace(fresh, choices=choices, report=report, number=number)
 
-    def _drafted(self, choices: Typed) -> Result:
-        self._enter("drafting")
+    def _drafted(self, choices: Typed) -> JobResult:
+        self._begin_step("drafting")
         file, taken = self.upload.files[0], signature(self.ledger.draft_rubric).parameters
         given = {name: value for name, value in arguments(choices).items() if name in taken}
         draft = self.ledger.draft_rubric(file, **given)
@@ -130,7 +134,7 @@ class ImportJob:
         if "rater" in choices:
             needed.pop("rater_from_file", None)
         text = RubricText(draft.toml, origin, needed)
-        return Result(choices, self._glances(choices), draft=text)
+        return JobResult(choices, self._glances(choices), draft=text)
 
     def _glances(self, choices: Typed) -> list[Glance]:
         # Tags have no bearing on the format, and `Options` takes them in another form.
@@ -144,7 +148,7 @@ class ImportJob:
             raise InvalidInput(
                 f"{quoted(rubric)} reads as a file's name, not a rubric's.", "rubric"
             )
-        # Asked afresh, since the job may have waited while items came in.
+        # Ask again whether they are blind, since items may have come in while the job waited.
         blind = not Visitor(self.user, self.ledger).sees_tags
         return self.ledger.import_files(
             *self.upload.files,

@@ -1,4 +1,4 @@
-"""The pages for a new rubric as text, from a file or a table. Replay has its later versions."""
+"""The pages that adopt a new rubric from its text. Later versions are made on the Replay page."""
 
 from contextlib import closing
 
@@ -6,7 +6,7 @@ from fastapi import Response
 from starlette.concurrency import run_in_threadpool
 
 from verdict_ledger.adapters.files.source import HeldFile, Source
-from verdict_ledger.adapters.web.pages.forms import Form, beside
+from verdict_ledger.adapters.web.pages.forms import Form, errors_beside
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.uploads import RubricText, uploads_of
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
@@ -28,7 +28,7 @@ async def upload_rubric(visitor: Browsing) -> Response:
 
 
 def open_rubric_file(visitor: Browsing, file: HeldFile) -> Response:
-    with closing(file), beside("files", InvalidInput):
+    with closing(file), errors_beside("files", InvalidInput):
         toml = Source(file, limit=limits.RUBRIC_BYTES).text()
     text = RubricText(toml, f"From {file.name}.")
     return redirect(EDITOR, text=uploads_of(visitor).texts.keep(visitor.user.name, text))
@@ -38,8 +38,8 @@ def open_rubric_file(visitor: Browsing, file: HeldFile) -> Response:
 def editor(visitor: Browsing, text: str = "", upload: str = "") -> Response:
     """The editor is empty unless `text` or `upload` names something to begin from."""
     uploads, name = uploads_of(visitor), visitor.user.name
-    held = uploads.find(name, upload)
-    shown = uploads.texts.find(name, text) or (held.result.draft if held else None)
+    kept = uploads.find(name, upload)
+    shown = uploads.texts.find(name, text) or (kept.result.draft if kept else None)
     taken, fault = None, None
     try:
         if shown and (rubric := _parsed(shown.toml)).name in adopted_rubrics(visitor):
@@ -52,7 +52,7 @@ def editor(visitor: Browsing, text: str = "", upload: str = "") -> Response:
         lost=bool(text or upload) and not shown,
         taken=taken,
         fault=fault,
-        upload=held,
+        upload=kept,
     )
 
 
@@ -67,7 +67,7 @@ def _parsed(toml: str) -> Rubric:
     if len(toml.encode(errors="replace")) > limits.RUBRIC_BYTES:
         most = limits.RUBRIC_BYTES // 2**20
         raise InvalidInput(f"The rubric is over the limit of {most} MiB.", "toml")
-    with beside("toml", InvalidInput):
+    with errors_beside("toml", InvalidInput):
         # Text that was pasted from a document has spaces that TOML does not allow.
         return parse_rubric(toml.replace("\xa0", " "))
 
@@ -86,12 +86,12 @@ def adopt_new(
     notice = f"The criteria for {rubric.name} " + (
         "are saved." if adoption.recorded else "were already in force, just as they are here."
     )
-    if not (held := uploads_of(visitor).find(visitor.user.name, upload)):
+    if not (kept := uploads_of(visitor).find(visitor.user.name, upload)):
         return visitor.done(notice, "/import", rubric=None if rubric.follows else rubric.name)
-    job = ImportJob(visitor, held)
-    with held.deciding:
-        if not (held.step or held.gone or held.result.recorded):
-            choices = (held.result.draft or held.result).choices | {"rubric": rubric.name}
+    job = ImportJob(visitor, kept)
+    with kept.lock:
+        if not (kept.step or kept.gone or kept.result.recorded):
+            choices = (kept.result.draft or kept.result).choices | {"rubric": rubric.name}
             job.check(choices)
     job.wait_a_moment()
-    return visitor.done(notice, "/import/preview", upload=held.id)
+    return visitor.done(notice, "/import/preview", upload=kept.id)

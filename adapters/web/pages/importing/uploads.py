@@ -38,19 +38,19 @@ class RubricText:
 
 
 @dataclass(frozen=True)
-class Result:
+class JobResult:
     """What came of an upload's last job."""
 
     choices: Typed
     glances: list[Glance] = field(default_factory=list)
     report: ImportReport | None = None
     failure: LedgerError | None = None
-    # Why this is not what the user asked for.
+    # Why the job did not do what the user asked, if it did not.
     warning: str = ""
     draft: RubricText | None = None
     # Its number among the imports, once it has recorded anything.
     number: int | None = None
-    # A confirmation names the result that its user saw.
+    # The form to record an upload sends this back, to show which result its user saw.
     id: str = field(default_factory=new_id)
 
     @property
@@ -62,14 +62,14 @@ class Result:
 class Upload:
     user: str
     files: list[HeldFile]
-    result: Result
+    result: JobResult
     # None unless a job is under way.
     step: UploadStage | None = None
     progress: tuple[int, int] | None = None
     id: str = field(default_factory=new_id)
     used_at: float = field(default_factory=monotonic)
     # Held while deciding to start a job, or to let the files go.
-    deciding: threading.RLock = field(default_factory=threading.RLock)
+    lock: threading.RLock = field(default_factory=threading.RLock)
     timer: threading.Timer | None = None
     gone: bool = False
 
@@ -88,18 +88,20 @@ class Uploads:
         self.texts = Recent[RubricText]()
         self._adding = threading.Lock()
         # One job at a time, since each holds its files in memory.
-        self.turn = threading.Lock()
+        self.job_lock = threading.Lock()
 
     def add(self, user: str, files: list[HeldFile], choices: Typed) -> Upload:
-        """If the user has too many, their oldest idle one makes room."""
-        upload = Upload(user, files, Result(choices))
+        """Keep an upload. If its user has too many, their oldest idle one is discarded."""
+        upload = Upload(user, files, JobResult(choices))
         with self._adding:
-            own = sorted(self.of(user), key=lambda each: (not each.result.recorded, each.used_at))
-            if len(own) >= UPLOADS_PER_USER and not any(map(self.discard, own)):
+            theirs = sorted(
+                self.of(user), key=lambda each: (not each.result.recorded, each.used_at)
+            )
+            if len(theirs) >= UPLOADS_PER_USER and not any(map(self.discard, theirs)):
                 upload.close_files()
-                raise Refused(f"You have {len(own)} imports under way. Wait for one to end.")
+                raise Refused(f"You have {len(theirs)} imports under way. Wait for one to end.")
             self._kept[upload.id] = upload
-        self._watch(upload)
+        self._discard_when_idle(upload)
         return upload
 
     def of(self, user: str) -> list[Upload]:
@@ -112,8 +114,8 @@ class Uploads:
         return None
 
     def discard(self, upload: Upload) -> bool:
-        """False if a job is using it."""
-        with upload.deciding:
+        """Close and forget an upload. Returns false, and does nothing, if a job is using it."""
+        with upload.lock:
             if not upload.step:
                 upload.gone = True
                 upload.close_files()
@@ -122,11 +124,11 @@ class Uploads:
                     upload.timer.cancel()
             return upload.gone
 
-    def _watch(self, upload: Upload) -> None:
+    def _discard_when_idle(self, upload: Upload) -> None:
         left = upload.used_at + IDLE_SECONDS - monotonic()
         if left > 0 or not self.discard(upload):
             upload.timer = threading.Timer(
-                left if left > 0 else IDLE_SECONDS, self._watch, [upload]
+                left if left > 0 else IDLE_SECONDS, self._discard_when_idle, [upload]
             )
             upload.timer.daemon = True
             upload.timer.start()
