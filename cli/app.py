@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
+from verdict_ledger.cli.help import split_examples, write_examples, write_jobs, write_options
 from verdict_ledger.cli.render.terminal import safe
 from verdict_ledger.cli.wording import for_terminal
 
@@ -136,33 +137,58 @@ def check_new_file(output: str | None, may_hold: str) -> None:
         )
 
 
-class Command(click.Command):
+class _Documented(click.Command):
+    """What commands and groups share: the common options, and examples at the end of the help."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.help, self.examples = split_examples(self.help or "")
+        self.own_options = [param for param in self.params if isinstance(param, click.Option)]
+        self._own_count = len(self.params)
         self.params += _common_options()
 
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_options(ctx, formatter, "Options", self.own_options)
+        if isinstance(self, click.Group):
+            self.format_commands(ctx, formatter)
+        common = self.get_params(ctx)[self._own_count :]
+        write_options(ctx, formatter, "Options of every command", common)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_examples(self.examples, formatter)
+
+
+class Command(_Documented):
     def invoke(self, ctx: click.Context) -> None:
         assert self.callback is not None
         run(ctx, self.callback, **ctx.params)
 
 
-class Group(click.Group):
+class Group(_Documented, click.Group):
     command_class = Command
     group_class = type
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.params += _common_options()
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         """In the order of the work, not of the alphabet."""
         return list(self.commands)
 
 
-@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
+class _TopGroup(Group):
+    group_class = Group  # type: ignore[assignment]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_jobs(self, formatter)
+
+
+@click.group(cls=_TopGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="verdict-ledger", prog_name="vledger")
 def vledger() -> None:
     """Record how claims and answers were judged, explain each decision, and watch agreement.
 
-    New here? Run `vledger demo`.
+    New here? Run `vledger demo`. Each command has its own --help, with examples.
+
+    \b
+    vledger import ratings.csv --rubric claims.toml
+    vledger why claim-7
+    vledger replay stricter.toml
     """

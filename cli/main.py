@@ -9,7 +9,7 @@ from importlib import import_module
 from verdict_ledger.adapters.gc_tuning import collect_less_often
 from verdict_ledger.cli.app import vledger
 
-# Each module adds its commands to the group, and the help lists them in this order.
+# Importing one of these modules adds its commands to `vledger`.
 _MODULES = (
     "demo files imports duplicates documents items judging rounds validation retests reading "
     "measures write_up rubrics senate watch web proofs integrity"

@@ -80,7 +80,13 @@ class Ledger(
         port: int = 8000,
         announce: Callable[[Serving], None] = print,
     ) -> None:
-        """Run the web app and the HTTP API until interrupted. `announce` is told the address."""
+        """Run the web app and the HTTP API until interrupted.
+
+        Args:
+            host: The address to listen on. The default accepts only this machine's connections.
+            port: The port to listen on, or 0 for any that is free.
+            announce: Called once the server is listening, with its address and how to sign in.
+        """
         # The only import from a higher layer, because the app is built on this class.
         from verdict_ledger.adapters.web.server import serve
 

@@ -8,6 +8,10 @@ def demo(app: App) -> None:
     """Take a guided run through a synthetic review.
 
     Each run makes a new ledger (demo, demo-2 and so on) and touches no other.
+
+    \b
+    vledger demo
+    vledger --ledger demo serve
     """
     from verdict_ledger.cli.tour import run_tour
 
