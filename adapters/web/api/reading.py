@@ -143,7 +143,10 @@ def cards(
 
     `search` keeps the items that hold all of its words. `case` keeps the items of a Senate case.
     `rater` keeps the items that this rater has rated, and with `since` only those rated from that
-    position or date on. A blind rater gets only the items that they have rated.
+    position or date on.
+
+    A blind rater gets only the items that they have rated, and cannot use `where`, `case` or
+    `rater`.
     """
     chosen = {"rubric": rubric, "status": status, "search": search, "case": case, "since": since}
     found = visitor.cards(where, rater, **chosen, limit=limit + 1, offset=offset, as_of=as_of)
