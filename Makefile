@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP ?= $(BIN)/pip
 
-.PHONY: demo test faults lint benchmark setup
+.PHONY: demo test faults lint reference benchmark setup
 # Both installs write to one environment.
 .NOTPARALLEL:
 
@@ -23,6 +23,9 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: setup
+	$(BIN)/python -m scripts.reference
 
 benchmark: setup
 	$(BIN)/python -m benchmarks.$(or $(OF),speed) $(ARGS)

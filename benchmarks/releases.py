@@ -18,7 +18,7 @@ from benchmarks.measuring import Table, in_turn, milliseconds
 from benchmarks.validation import DATA, verdicts
 from benchmarks.workload import scratch_server
 from verdict_ledger import Ledger
-from verdict_ledger.domain.releases.differences import Mark, paired
+from verdict_ledger.domain.releases.differences import AnswerVerdict, paired
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
 LEAST_COVERAGE, AT_MOST, INPUTS = 0.93, 1.5, 1_000
@@ -75,12 +75,12 @@ def covers(chance, inputs, size):
     truth = inputs[:, 1].mean(axis=0) - inputs[:, 0].mean(axis=0)
     judge, people = np.moveaxis(inputs[chance.integers(len(inputs), size=size)], 2, 0)
     names = [*map(str, range(size))]
-    found = [paired(*([*map(Mark, names, own)] for own in judge.T.tolist()))]
+    found = [paired(*([*map(AnswerVerdict, names, own)] for own in judge.T.tolist()))]
     for design in DESIGNS.values():
         sides = zip(
             people.T.tolist(), judge.T.tolist(), drawn(chance, judge, *design).T, strict=True
         )
-        found.append(paired(*([*map(Mark, names, *side)] for side in sides)))
+        found.append(paired(*([*map(AnswerVerdict, names, *side)] for side in sides)))
     wanted = [truth[0], *[truth[1]] * len(DESIGNS)]
     bounds = [(one.difference.low, one.difference.high) for one in found]
     return [(low <= x <= high, high - low) for (low, high), x in zip(bounds, wanted, strict=True)]

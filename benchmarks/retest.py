@@ -20,11 +20,11 @@ from tabulate import tabulate
 from benchmarks.teams import Simulation, Work
 from verdict_ledger.domain.drift.alerts import Retested
 from verdict_ledger.domain.drift.causes import with_cause
-from verdict_ledger.domain.retests.drawing import Earlier, draw
+from verdict_ledger.domain.retests.drawing import EarlierRating, draw
 from verdict_ledger.domain.retests.opening import alert_with_onset
-from verdict_ledger.domain.retests.sequential import Labels, SequentialTest
+from verdict_ledger.domain.retests.sequential import RetestScale, SequentialTest
 
-TWO_LABELS = Labels(2, ordered=False)
+TWO_LABELS = RetestScale(2, ordered=False)
 DATA = Path(__file__).parents[2] / "shared" / "data" / "llm-drift"
 USUAL, WORSE = 0.05, 0.25
 # For a pair that is watched: how many items they rate, and the first on which something is amiss.
@@ -74,7 +74,7 @@ PAIRS = {
 }
 
 
-def retest(seed: bytes, frame: list[Earlier], answer: Callable[[int], int]) -> SequentialTest:
+def retest(seed: bytes, frame: list[EarlierRating], answer: Callable[[int], int]) -> SequentialTest:
     """`answer` gives the rater's new verdict on the item with that number."""
     sample = draw(seed, frame)
     test = SequentialTest(TWO_LABELS, sample.margin, number=1)
@@ -86,9 +86,9 @@ def retest(seed: bytes, frame: list[Earlier], answer: Callable[[int], int]) -> S
     return test
 
 
-def earlier(own: list[int], others: list[int | None]) -> list[Earlier]:
+def earlier(own: list[int], others: list[int | None]) -> list[EarlierRating]:
     pairs = enumerate(zip(own, others, strict=True))
-    return [Earlier(str(n), n, label, label, other, other) for n, (label, other) in pairs]
+    return [EarlierRating(str(n), n, label, label, other, other) for n, (label, other) in pairs]
 
 
 def simulate(row: Row, seed: int) -> tuple[str, int]:

@@ -21,7 +21,7 @@ from verdict_ledger.domain.drift.observations import (
     third_opinions,
 )
 from verdict_ledger.domain.drift.series import Observations
-from verdict_ledger.domain.drift.watch import Watch
+from verdict_ledger.domain.drift.watch import RubricMonitors
 from verdict_ledger.domain.items.events import JudgeRuled, RaterScored
 from verdict_ledger.domain.items.evolving import evolve
 from verdict_ledger.domain.items.state import Item
@@ -77,7 +77,7 @@ class Simulation:
 
     def __init__(self, work):
         self.work, self.done, self.alerts = work, 0, {}
-        self.watch = Watch(scorer_of(work.rubric), 1, judges={JUDGE})
+        self.watch = RubricMonitors(scorer_of(work.rubric), 1, judges={JUDGE})
 
     def advance(self, until):
         work, scorer, width = self.work, self.watch.scorer, self.work.raters.shape[1]

@@ -137,12 +137,26 @@ def check_new_file(output: str | None, may_hold: str) -> None:
         )
 
 
+class _FileName(click.types.StringParamType):
+    """Text for which the shell offers file names. The ledger itself says if the file is missing."""
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        return [CompletionItem(incomplete, type="file")]
+
+
 class _Documented(click.Command):
     """What commands and groups share: the common options, and examples at the end of the help."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.help, self.examples = split_examples(self.help or "")
+        for param in self.params:
+            if param.type is click.STRING and "FILE" in (param.metavar or param.name or "").upper():
+                param.type = _FileName()
         self.own_options = [param for param in self.params if isinstance(param, click.Option)]
         self._own_count = len(self.params)
         self.params += _common_options()

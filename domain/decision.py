@@ -13,7 +13,7 @@ from verdict_ledger.domain.record import Event
 Rule = Callable[[Item], Iterable[ItemEvent]]
 
 
-class Addressed(NamedTuple):
+class StreamEvent(NamedTuple):
     """An event, with the stream that it is to be recorded in."""
 
     stream: str
@@ -60,4 +60,4 @@ def on_latest(rule: Callable[[Revision], ItemEvent | None]) -> Rule:
 
 
 # Carried out in order, so that each part sees what those before it recorded.
-Decision = list[Addressed | Sweep]
+Decision = list[StreamEvent | Sweep]

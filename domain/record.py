@@ -21,7 +21,7 @@ class Event(BaseModel):
     free_text: ClassVar[dict[str, Callable[[Any], Any]]] = {}
     clear_text: ClassVar[tuple[str, ...]] = ()
 
-    def in_own_words(self) -> bool:
+    def has_authored_text(self) -> bool:
         """False where the ledger wrote the free text itself, from names and scores."""
         return True
 

@@ -29,7 +29,7 @@ from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.senate import events as senate_events
 from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 
-_CLASSES: tuple[type[Event], ...] = (
+EVENT_CLASSES: tuple[type[Event], ...] = (
     access_events.RaterFinished,
     access_events.RolesSet,
     access_events.UserAdded,
@@ -111,7 +111,7 @@ def _with_its_case(event: type[Event], field: str) -> Callable[[dict[str, Any]],
 # Each name's reader. When a class moves to a new version, its old name gets a function here
 # that turns the old fields into the new class, and the stored bytes stay as they are.
 READERS: dict[str, Callable[[dict[str, Any]], Event]] = {
-    event.topic: event.model_validate for event in _CLASSES
+    event.topic: event.model_validate for event in EVENT_CLASSES
 } | {
     item_events.FlagRaised.topic: _with_its_case(item_events.FlagRaised, "note"),
     RubricAdopted.topic: _with_its_case(RubricAdopted, "reason"),

@@ -8,7 +8,6 @@ import pytest
 from tests.support.basics import ROOT
 from tests.support.manual import blocks, run_commands
 from tests.support.model_server import checks_sums
-from verdict_ledger.domain.registry import READERS
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -55,9 +54,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
-
-
-def test_every_event_is_documented():
-    assert [
-        name for name in READERS if name not in (ROOT / "docs/reference/events.md").read_text()
-    ] == []

@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED
 
 from verdict_ledger.adapters.files.foreign import check_bytes
 from verdict_ledger.adapters.files.scratch.copies import Copies
-from verdict_ledger.adapters.files.source import HeldFile, Source
+from verdict_ledger.adapters.files.source import OpenFile, Source
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import StoreError, quoted
 
@@ -67,7 +67,7 @@ def _files_in(bundle: Source) -> Iterator[Source]:
                 raise bundle.fault("it has a password or an unusual compression. Unpack it first")
             try:
                 with archive.open(member) as stream:
-                    held = HeldFile(name, Copies().add(stream, member.file_size + 1).open())
+                    held = OpenFile(name, Copies().add(stream, member.file_size + 1).open())
             except StoreError:
                 raise
             # A damaged archive can fail anywhere in the library, with any error.

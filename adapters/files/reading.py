@@ -16,7 +16,7 @@ from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
 from verdict_ledger.domain.items.commands import Command, Origin
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.papers.shelf import Shelf
+from verdict_ledger.domain.papers.placing import ReviewPapers
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import Describe
@@ -145,7 +145,7 @@ class Context:
         last_event: Callable[[str], Event | None],
         stored_items: Callable[[str, Iterable[str]], Iterable[Item]],
         format_1_size: Callable[[], int],
-        shelf: Callable[[str], Shelf],
+        papers_of: Callable[[str], ReviewPapers],
     ) -> None:
         self.options, self.scratch = options, scratch
         self._stored_versions = stored_versions
@@ -154,7 +154,7 @@ class Context:
         # How many events at the start of the log are of format 1, which the first release wrote.
         self.format_1_size = format_1_size
         # The papers of a rubric's review, with those that this import has brought so far.
-        self.shelf = shelf
+        self.papers_of = papers_of
         # The order of day and month, as given or as the JSON file that is being read proves it.
         self.dates = options.dates
         # The formats of all the files that are imported together.

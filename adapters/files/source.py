@@ -41,7 +41,7 @@ _PACKED = re.compile(
 )
 
 
-class HeldFile:
+class OpenFile:
     """An open file, such as an upload, that can be given in place of a path.
 
     It has its own name.
@@ -84,8 +84,8 @@ class Source:
         self.used_options: set[str] = set()
         self.copies = copies or Copies()
         try:
-            size = path.size if isinstance(path, HeldFile) else self.path.stat().st_size
-            with path.open() if isinstance(path, HeldFile) else self.path.open("rb") as file:
+            size = path.size if isinstance(path, OpenFile) else self.path.stat().st_size
+            with path.open() if isinstance(path, OpenFile) else self.path.open("rb") as file:
                 # A pipe has no size.
                 self._copy = self.copies.add(file, 0 if size > limit else size or limit + 1)
         except OSError as error:

@@ -9,7 +9,7 @@ from verdict_ledger.adapters.judge.forms import Form
 from verdict_ledger.adapters.judge.prompt import Prompt
 from verdict_ledger.adapters.judge.replies import read_reply
 from verdict_ledger.adapters.judge.settings import Settings
-from verdict_ledger.domain.documents.showing import Shown
+from verdict_ledger.domain.documents.showing import ShownToJudge
 from verdict_ledger.domain.errors import InvalidInput, JudgeError
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
 from verdict_ledger.domain.items.events import Failure, Provenance
@@ -51,7 +51,7 @@ class Call:
     unanswered_before: bool = False
     # How many withdrawals the item had had.
     withdrawals: int = 0
-    shown: Shown = field(default_factory=Shown)
+    shown: ShownToJudge = field(default_factory=ShownToJudge)
 
 
 @dataclass(frozen=True, slots=True)

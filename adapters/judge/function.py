@@ -19,7 +19,7 @@ from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import Failure
-from verdict_ledger.domain.items.own_calls import own_call
+from verdict_ledger.domain.items.own_calls import pipeline_call
 from verdict_ledger.domain.text import check_data, listed
 
 _KEYS = ("scores", "reasons", "messages", "reply")
@@ -36,7 +36,7 @@ def ask_function(
     answer = _run_with_timeout(timeout, function, call.form.content.model_copy(deep=True))
     seconds = round(time.monotonic() - began, 3)
     fields: dict[str, Any] = shared_fields(call) | {
-        "provenance": own_call(call.judge.prompt_id, None, None, seconds)
+        "provenance": pipeline_call(call.judge.prompt_id, None, None, seconds)
     }
 
     def failed(failure: Failure, detail: str) -> CallResult:
@@ -54,7 +54,7 @@ def ask_function(
     try:
         given = _fields(answer.result(), call.form)
         exchange = given.get("messages"), given.get("reply")
-        fields["provenance"] = own_call(call.judge.prompt_id, *exchange, seconds)
+        fields["provenance"] = pipeline_call(call.judge.prompt_id, *exchange, seconds)
         ruling = _ruling(given, call.form)
     except InvalidInput as fault:
         return failed("unusable", str(fault))

@@ -59,7 +59,7 @@ class SealedRecorder(PostgresProcessRecorder):
         cursor.execute(f"SELECT pg_notify('{EVENTS}', ''), pg_notify('{READABLE}', '')")
         self._insert_tracking(cursor, Tracking(NAME, position))
 
-    def keep_place(self, connection: Connection[Any], name: str, position: int) -> None:
+    def save_position(self, connection: Connection[Any], name: str, position: int) -> None:
         # The library refuses to move a position back, as when another watcher of the same name is
         # further on. The later position then stands.
         with suppress(IntegrityError):

@@ -264,10 +264,10 @@ class Database:
             raise failures.explained(error.__cause__ or error) from error
         return [application.mapper.to_domain_event(event) for event in page]
 
-    def keep_place(self, watcher: str, position: int) -> None:
+    def save_position(self, watcher: str, position: int) -> None:
         """Move a watcher's position forward. It has its own row, so no writer waits for this."""
         with self.transaction() as connection:
-            self.application.recorder.keep_place(connection, WATCHER + watcher, position)
+            self.application.recorder.save_position(connection, WATCHER + watcher, position)
 
     def clear(self, rewrites: Iterable[str], position: int) -> None:
         """Rid a private server's folder of the text that was erased up to a position."""
@@ -279,7 +279,7 @@ class Database:
         except (psycopg.Error, OSError) as error:
             raise StoreError(f"Clearing them failed: {failures.first_line(error)}.") from error
         with self.transaction() as connection:
-            self.application.recorder.keep_place(connection, CLEARED, position)
+            self.application.recorder.save_position(connection, CLEARED, position)
 
     @contextmanager
     def listening(self) -> Iterator[Callable[[], object]]:
@@ -360,7 +360,7 @@ class Database:
             )
 
 
-def may_pass(error: BaseException) -> bool:
+def is_transient(error: BaseException) -> bool:
     """Whether an error may be temporary: the server was lost or overloaded."""
     cause = error.__cause__ or error.__context__
     return isinstance(error, StoreError) and isinstance(cause, psycopg.OperationalError)

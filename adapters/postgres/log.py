@@ -291,7 +291,7 @@ class Log:
         """The last position recorded by a time. Recording times never run backwards."""
         return bisect_right(range(1, self.size + 1), stamp, key=self.recorded_at)
 
-    def place_of(self, watcher: str) -> int:
+    def watcher_position(self, watcher: str) -> int:
         """The position up to which a watcher has delivered every notice."""
         return self._tracked(WATCHER + watcher)
 

@@ -13,7 +13,7 @@ from verdict_ledger.projections.engine.store import (
     Above,
     AnyOf,
     Below,
-    Holding,
+    Containing,
     Joined,
     Piece,
     Row,
@@ -201,7 +201,7 @@ def _condition(where: Where) -> tuple[str, list[object]]:
         elif isinstance(wanted, Above | Below):
             parts.append(f"{column} {'>' if isinstance(wanted, Above) else '<'} %s")
             values.append(wanted.value)
-        elif isinstance(wanted, Holding):
+        elif isinstance(wanted, Containing):
             for group in wanted.groups:
                 contains_any = " OR ".join([f"strpos({column}, %s) > 0"] * len(group))
                 parts.append(f"{'' if wanted.wanted else 'NOT '}({contains_any})")

@@ -72,9 +72,9 @@ def _flow_chart(methods: Methods) -> str:
 
 
 def _release_chart(systems: list[System], compared: list[str]) -> tuple[list[System], str]:
-    from verdict_ledger.adapters.rendering.release_chart import draw_systems, shown_of
+    from verdict_ledger.adapters.rendering.release_chart import draw_systems, systems_to_draw
 
-    shown = shown_of(systems, compared)
+    shown = systems_to_draw(systems, compared)
     return shown, _data_uri(draw_systems(shown, compared))
 
 

@@ -20,7 +20,7 @@ from verdict_ledger.projections.releases.systems import System
 MOST_SYSTEMS = 24
 
 
-def shown_of(systems: Sequence[System], compared: Collection[str]) -> list[System]:
+def systems_to_draw(systems: Sequence[System], compared: Collection[str]) -> list[System]:
     """The systems to draw: the latest, and the two that are compared however old they are."""
     first = len(systems) - MOST_SYSTEMS
     return [

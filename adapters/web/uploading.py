@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
-from verdict_ledger.adapters.files.source import HeldFile
+from verdict_ledger.adapters.files.source import OpenFile
 from verdict_ledger.adapters.web.access import API
 from verdict_ledger.adapters.web.pages.forms import signed_form
 from verdict_ledger.domain.errors import InvalidInput
@@ -20,7 +20,7 @@ DOCUMENTS_AT_ONCE = 100
 _NAME_CHARACTERS = 255
 
 
-async def receive(request: Request, most: int) -> list[HeldFile]:
+async def receive(request: Request, most: int) -> list[OpenFile]:
     """Read up to `most` files. A page's other fields are left in `request.state.typed`."""
     try:
         parts = await request.form(max_files=most, max_fields=20, max_part_size=4096)
@@ -45,7 +45,7 @@ async def receive(request: Request, most: int) -> list[HeldFile]:
 
 
 @contextmanager
-def files_sent(request: Request, most: int) -> Iterator[list[HeldFile]]:
+def files_sent(request: Request, most: int) -> Iterator[list[OpenFile]]:
     """As `receive`, for a handler that is not async. The files are closed afterwards."""
     files = from_thread.run(receive, request, most)
     try:
@@ -55,11 +55,11 @@ def files_sent(request: Request, most: int) -> Iterator[list[HeldFile]]:
             file.close()
 
 
-def _as_held_file(part: UploadFile) -> HeldFile:
+def _as_held_file(part: UploadFile) -> OpenFile:
     # Some clients send the folder too, and a browser escapes quotation marks.
     name = (part.filename or "").replace("\\", "/").rpartition("/")[2].replace("%22", '"')
     if not 0 < len(check_text(name, "The file's name").strip(".")) <= _NAME_CHARACTERS:
         raise InvalidInput(f"Give the file a name of up to {_NAME_CHARACTERS} characters.", "files")
     if isinstance(part.file, SpooledTemporaryFile):
         part.file.rollover()
-    return HeldFile(name, part.file)
+    return OpenFile(name, part.file)

@@ -26,7 +26,7 @@ from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.projections.retests.report import RetestView, without_labels
 from verdict_ledger.projections.work.worklist import Waiting
-from verdict_ledger.services.cards import had_rated, own_ids
+from verdict_ledger.services.cards import had_rated, ids_of_same_paper
 from verdict_ledger.services.finishing import blind_stages
 from verdict_ledger.services.imports.withdrawing import WithdrawnImport
 from verdict_ledger.services.proofs.receipts import Receipt
@@ -231,7 +231,9 @@ class Visitor:
         """Whether an item is in their open retest, under any of the ids that a paper may have."""
         if not self.retest_items:
             return False
-        return not self.retest_items.isdisjoint(own_ids(self.ledger, clean_id(item, "item")))
+        return not self.retest_items.isdisjoint(
+            ids_of_same_paper(self.ledger, clean_id(item, "item"))
+        )
 
     def _is_revealed(self, item: str, rubric: str | None) -> bool:
         # The answer matters only for a blind rater, so nobody else pays for the query.

@@ -115,7 +115,9 @@ def coverage(app: App, item: str | None, rubric: str | None, as_of: str | None) 
     vledger coverage q1
     """
     if item is None:
-        summary = app.ledger.coverage_summary(rubric=rubric or "coverage", as_of=as_of)
+        summary = app.with_bar(
+            "Reading queries", app.ledger.coverage_summary, rubric=rubric or "coverage", as_of=as_of
+        )
         app.show(summary, render.coverage.show_coverage_summary)
     else:
         app.show(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from verdict_ledger.domain.access.events import USERS_STREAM, Role, RolesSet, UserAdded, UserRevoked
-from verdict_ledger.domain.decision import Addressed, Decision
+from verdict_ledger.domain.decision import Decision, StreamEvent
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.record import Record
@@ -88,7 +88,7 @@ def decide(accounts: Accounts, command: AddUser | Reissue | SetRoles | RevokeUse
     if isinstance(command, RevokeUser):
         if command.keep_an_admin:
             _check_not_last_admin(accounts, name)
-        return [Addressed(USERS_STREAM, UserRevoked(user=name))] if live else []
+        return [StreamEvent(USERS_STREAM, UserRevoked(user=name))] if live else []
     if not live:
         raise Refused(f"{name}'s access was revoked. Add them again to let them back in.")
     if isinstance(command, Reissue):
@@ -97,7 +97,7 @@ def decide(accounts: Accounts, command: AddUser | Reissue | SetRoles | RevokeUse
 
 
 def _issue(name: str, roles: list[Role], token: str) -> Decision:
-    return [Addressed(USERS_STREAM, UserAdded(user=name, roles=roles, token_hash=hashed(token)))]
+    return [StreamEvent(USERS_STREAM, UserAdded(user=name, roles=roles, token_hash=hashed(token)))]
 
 
 def _set_roles(accounts: Accounts, command: SetRoles) -> Decision:
@@ -108,7 +108,7 @@ def _set_roles(accounts: Accounts, command: SetRoles) -> Decision:
         raise Conflict(f"{name}'s roles were changed meanwhile, to {listed([*current]) or 'none'}.")
     if "admin" not in command.roles:
         _check_not_last_admin(accounts, name)
-    return [Addressed(USERS_STREAM, RolesSet(user=name, roles=command.roles))]
+    return [StreamEvent(USERS_STREAM, RolesSet(user=name, roles=command.roles))]
 
 
 def _check_not_last_admin(accounts: Accounts, name: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from verdict_ledger.domain.agreement.groups import GroupAgreement
-from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.domain.text import counted, some_of
 
 FEW_ITEMS = 20
 # Under this many items, no figure passes or fails a check.
@@ -49,20 +49,15 @@ class Caution:
     text: str
 
 
-def some_of(names: list[str]) -> str:
-    """The first few names, and how many more there are."""
-    return listed(
-        names
-        if len(names) <= MOST_NAMED
-        else [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED} more"]
-    )
+def first_few(names: list[str]) -> str:
+    return some_of(names, MOST_NAMED)
 
 
 def few_items(items: int, groups: Sequence[GroupAgreement], unit: str = "item") -> list[Caution]:
     if 0 < items < FEW_ITEMS:
         text = f"Only {counted(items, unit)} could be compared."
     elif small_groups := [f"{g.title} ({g.items})" for g in groups if g.items < FEW_ITEMS]:
-        text = f"Few {unit}s could be compared for {some_of(small_groups)}."
+        text = f"Few {unit}s could be compared for {first_few(small_groups)}."
     else:
         return []
     return [Caution("few_items", f"{text} A figure on fewer than {FEW_ITEMS} says little.")]
@@ -79,7 +74,7 @@ def rare_labels(in_use: Mapping[str, int]) -> list[Caution]:
     if not rare:
         return []
     subject = "A label is" if len(rare) == 1 else "Some labels are"
-    return [Caution("rare_labels", f"{subject} rare: {some_of(rare)}. {_RARE}")]
+    return [Caution("rare_labels", f"{subject} rare: {first_few(rare)}. {_RARE}")]
 
 
 def pooled_kinds(groups: Sequence[GroupAgreement]) -> list[Caution]:
@@ -89,7 +84,7 @@ def pooled_kinds(groups: Sequence[GroupAgreement]) -> list[Caution]:
 
 def mixed_models(models: Mapping[str, Collection[str]]) -> list[Caution]:
     mixed = [
-        f"The ratings of {judge} come from {len(used)} models: {some_of(sorted(used))}."
+        f"The ratings of {judge} come from {len(used)} models: {first_few(sorted(used))}."
         for judge, used in sorted(models.items())
         if len(used) > 1
     ]

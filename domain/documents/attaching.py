@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from verdict_ledger.domain.decision import Addressed
+from verdict_ledger.domain.decision import StreamEvent
 from verdict_ledger.domain.documents.events import (
     DOCUMENTS_STREAM,
     TEXT_STREAMS,
@@ -27,7 +27,7 @@ class ReadFile(NamedTuple):
 
 def attach(
     library: Library, file: ReadFile, papers: dict[str, str], *, again: bool = False
-) -> tuple[AttachOutcome, list[Addressed]]:
+) -> tuple[AttachOutcome, list[StreamEvent]]:
     """The outcome of attaching a file, and the events to record.
 
     `papers` has the file's paper in each review where that is now known. In any other review, the
@@ -44,11 +44,11 @@ def attach(
     papers = current.papers | papers if current else papers
     if current and current.papers == papers and current.is_called(file.name):
         return "unchanged", []
-    events = [Addressed(TEXT_STREAMS + digest, DocumentRead(pages=file.pages))] * bool(file.pages)
+    events = [StreamEvent(TEXT_STREAMS + digest, DocumentRead(pages=file.pages))] * bool(file.pages)
     replaced = replaced_by(library, file, papers)
     for old in replaced:
         detached = DocumentDetached(sha256=old.sha256, file=old.file, replaced_by=digest)
-        events.append(Addressed(DOCUMENTS_STREAM, detached))
+        events.append(StreamEvent(DOCUMENTS_STREAM, detached))
     first_words = next((page for page in file.pages if page.strip()), "")[
         : 10 * _OPENING_CHARACTERS
     ]
@@ -60,7 +60,7 @@ def attach(
         or (known.opening if known else ""),
         papers=papers,
     )
-    events.append(Addressed(DOCUMENTS_STREAM, attached))
+    events.append(StreamEvent(DOCUMENTS_STREAM, attached))
     return "replaced" if replaced else "updated" if current else "attached", events
 
 

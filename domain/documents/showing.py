@@ -19,7 +19,7 @@ _MEANINGS = {
 }
 
 
-class Shown(NamedTuple):
+class ShownToJudge(NamedTuple):
     """What goes to a judge with an item, apart from the documents' text."""
 
     # None unless the rubric reads full texts.

@@ -10,7 +10,7 @@ from verdict_ledger.domain.drift.monitors import MonitorName, SeriesKind
 from verdict_ledger.domain.drift.observations import SeriesName
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import ADDED, Event
-from verdict_ledger.domain.retests.events import Result
+from verdict_ledger.domain.retests.events import RetestResult
 
 ALERTS_STREAM = "alerts"
 Cause = Literal[
@@ -75,7 +75,7 @@ class Retested:
     retest: str
     rater: str
     dimension: str
-    result: Result
+    result: RetestResult
     ratings: int
     open: bool
     outranks: bool
@@ -179,7 +179,7 @@ class Alert:
         """Whether this is the rater's own series or their pair's, not a partner's or team's."""
         return self.series != "team" and rater in self.people
 
-    def retested(self, result: Result) -> list[Retested]:
+    def retested(self, result: RetestResult) -> list[Retested]:
         """The retests with that result that outrank the inferred cause."""
         return [one for one in self.retests or () if one.outranks and one.result == result]
 

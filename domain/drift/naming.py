@@ -11,11 +11,11 @@ from collections.abc import Collection, Iterator, Mapping
 from verdict_ledger.domain.drift.alerts import Alert, series_of
 from verdict_ledger.domain.drift.evidence import brought_up_to_date
 from verdict_ledger.domain.drift.series import Observations
-from verdict_ledger.domain.drift.watch import Batch, Watch
+from verdict_ledger.domain.drift.watch import Batch, RubricMonitors
 
 
 def alerts_by_rating(
-    alerts: Collection[Alert], watch: Watch, earlier: Mapping[str, Alert], new: Batch
+    alerts: Collection[Alert], watch: RubricMonitors, earlier: Mapping[str, Alert], new: Batch
 ) -> Iterator[tuple[int, Alert]]:
     """Yield each rating's position, with each alert that it affected as that then stood.
 

@@ -23,7 +23,7 @@ SMALL_PART = 1 / 20
 
 
 @dataclass(slots=True)
-class Watch:
+class RubricMonitors:
     """The series of one rubric. They are run together, since their number sets each threshold."""
 
     scorer: Scorer

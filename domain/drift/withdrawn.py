@@ -45,7 +45,7 @@ def with_withdrawn(alerts: Sequence[Alert], read: Callable[[str], ByItem]) -> li
         start = max(
             (at for a in same_series if (at := a.closed_at or 0) < alert.position), default=0
         )
-        # A series with no open alert sets withdrawn ratings aside: see `Watch.set_aside`.
+        # A series with no open alert sets withdrawn ratings aside: see `RubricMonitors.set_aside`.
         alerted = min(a.position for a in same_series if a.position > start)
         return sum(
             start < at < (alert.closed_at or inf) and withdrawn_at > alerted

@@ -42,7 +42,7 @@ def field_at(path: Sequence[str | int]) -> str:
 def parts_of(event: Event) -> list[Text]:
     """Each declared part that is not empty, whether or not it has been erased."""
     found: list[Text] = []
-    if any(map(event.__dict__.get, tree := _path_tree(type(event)))) and event.in_own_words():
+    if any(map(event.__dict__.get, tree := _path_tree(type(event)))) and event.has_authored_text():
         _walk(event, tree, (), found, {})
     return found
 

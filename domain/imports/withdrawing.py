@@ -37,7 +37,7 @@ _BOOKKEEPING = (
 )
 
 
-class Withdrawing:
+class ImportWithdrawalRule:
     """The rule that is called on each item, and gives the events that withdraw the import from it.
 
     Call it on a review's stages in order, since an item that leaves one stage also leaves the later

@@ -64,7 +64,7 @@ def rated_aspects(event: Rating, scorer: Scorer, content: Content | None) -> Sta
     return {place: status for place, status in enumerate(statuses or ()) if status}
 
 
-def firsts_in(
+def first_statuses_in(
     ratings: Iterable[Record[Rating]], scorer: Scorer, content: Content | None
 ) -> StatusByPlace:
     """The first status that these ratings give to each aspect."""

@@ -59,9 +59,9 @@ from verdict_ledger.domain.items.status import finished_raters
 from verdict_ledger.domain.items.tags import changes, tag
 from verdict_ledger.domain.items.versions import fits
 from verdict_ledger.domain.judges.events import TrialOpened
-from verdict_ledger.domain.judges.trials import try_on
+from verdict_ledger.domain.judges.trials import decide_trial_event
 from verdict_ledger.domain.papers.finding import find
-from verdict_ledger.domain.papers.held import has_seen_its_ratings
+from verdict_ledger.domain.papers.stored import has_seen_its_ratings
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.retests.rating import rate_again
 from verdict_ledger.domain.retests.state import Retest
@@ -116,7 +116,7 @@ def decide(
         event = (
             rate_again(item, command, trial)
             if isinstance(trial, Retest)
-            else try_on(item, command, trial)
+            else decide_trial_event(item, command, trial)
         )
     else:
         event = _RULES[type(command)](item, command)

@@ -131,7 +131,7 @@ def new_scores(item: Item, command: Rate, rater: str) -> Mapping[str, object]:
     return scores
 
 
-def is_held(item: Item, command: Command) -> bool:
+def is_already_imported(item: Item, command: Command) -> bool:
     """Whether this rating, failure or retraction was imported before, ignoring any remarks."""
     if isinstance(command, Rate):
         has_rated = item.records_by(_rater_and_kind)[command.rater, command.kind]
@@ -150,7 +150,7 @@ def _rater_and_kind(record: Record[Any]) -> Hashable:
     return (record.event.rater, record.event.kind) if isinstance(record.event, Rating) else None
 
 
-def standing_of(
+def overwritten_score_state(
     item: Item, command: Rate, first_given: datetime, first_times: Collection[str]
 ) -> Literal["new", "held", "undecided"]:
     """Whether one score is new, from a tool that overwrites a score when it is edited.

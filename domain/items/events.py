@@ -354,7 +354,7 @@ class FlagRaised(ItemEvent):
     case: str | None = None
     doubted: list[str] | None = None
 
-    def in_own_words(self) -> bool:
+    def has_authored_text(self) -> bool:
         return self.reason == "manual"
 
 

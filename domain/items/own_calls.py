@@ -24,7 +24,7 @@ def pipeline_prompt_id(command: ByJudge) -> str | None:
     return prompt_name(command.prompt_id) if command.prompt_id else None
 
 
-def own_call(
+def pipeline_call(
     prompt_id: str | None, messages: object, reply: object, seconds: float | None = None
 ) -> Provenance:
     """The stored form of a call that a pipeline made."""
@@ -45,4 +45,6 @@ def with_provenance(command: JudgeCommand) -> JudgeCommand:
     if isinstance(command, Rate) and command.kind == "human":
         field = next(name for name in ("prompt_id", "messages", "reply") if getattr(command, name))
         raise InvalidInput(f"Only a judge's rating has {field}. Give the kind as judge.", field)
-    return replace(command, provenance=own_call(command.prompt_id, command.messages, command.reply))
+    return replace(
+        command, provenance=pipeline_call(command.prompt_id, command.messages, command.reply)
+    )

@@ -48,7 +48,7 @@ def paper_of(content: Content | None) -> Paper | None:
     )
 
 
-def with_what_it_lacks(paper: Paper, other: Paper) -> Paper:
+def with_gaps_filled(paper: Paper, other: Paper) -> Paper:
     """The paper, with its empty fields filled from the other."""
     gained = {name: getattr(other, name) for name in _FIELDS if not getattr(paper, name)}
     return replace(paper, **{name: value for name, value in gained.items() if value})
@@ -61,7 +61,7 @@ def filled(content: Content, duplicate: Content) -> Content:
         return content
     if "text" in content.erased() | duplicate.erased():
         other = replace(other, title="", abstract=None)
-    if (merged := with_what_it_lacks(paper, other)) == paper:
+    if (merged := with_gaps_filled(paper, other)) == paper:
         return content
     new = merged.as_content()
     text = (

@@ -35,7 +35,10 @@ from verdict_ledger.domain.items.events import (
 )
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
-from verdict_ledger.domain.items.withdrawn_texts import went_with_its_text, withdrawn_with_its_text
+from verdict_ledger.domain.items.withdrawn_texts import (
+    rated_withdrawn_text,
+    withdrawn_with_its_text,
+)
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.domain.text import check_data, check_reason, check_text, clean_id
@@ -48,7 +51,7 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
     rater, scores, kind = command.rater, command.scores, command.rater_kind
     if command.round is not None:
         command = replace(command, round=round_of(item, command.round))
-    if item.withdrawals and went_with_its_text(item, command):
+    if item.withdrawals and rated_withdrawn_text(item, command):
         return None
     is_known = handle_key(rater) in item.rater_keys
     if is_known and command.origin and any(rater in r.heard_from for r in item.revisions):

@@ -18,7 +18,7 @@ def redecide(revision: Revision, version: int) -> ItemEvent | None:
     return ItemHeld(revision=revision.number, rubric_version=version)
 
 
-def read_other_words(revision: Revision, rater: Rater, version: int) -> bool:
+def saw_other_wording(revision: Revision, rater: Rater, version: int) -> bool:
     """Whether the rater's latest rating was given under other wording than this version has."""
     if rater.legacy:
         return False

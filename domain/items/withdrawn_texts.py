@@ -23,7 +23,7 @@ def withdrawn_with_its_text(item: Item) -> bool:
     return item.withdrawn and isinstance(item.history[0].event, began_with_text)
 
 
-def went_with_its_text(item: Item, command: Rate) -> bool:
+def rated_withdrawn_text(item: Item, command: Rate) -> bool:
     """Whether this row was imported before, on a text that has since been withdrawn."""
     origin = command.origin
     if not (item.withdrawals and origin) or origin.keeps_text or command.revision is not None:

@@ -64,7 +64,7 @@ class Restoration:
     checked_at: int | None = None
 
 
-def may_lapse(alert: Alert, judge: str) -> bool:
+def could_name_judge(alert: Alert, judge: str) -> bool:
     """Whether an alert names the judge as its cause, or could do so as evidence comes in."""
     return (
         alert.open and alert.monitor != "floor" and alert.series != "team" and judge in alert.people
@@ -82,7 +82,7 @@ def is_about_another_version(alert: Alert, judge: str, absence: Absence | None) 
     return any(absence and absence.lapse.position <= change.position for change in changes)
 
 
-def lapse_by(alert: Alert, position: int) -> Lapse:
+def lapse_by_alert(alert: Alert, position: int) -> Lapse:
     text = f"Alert {alert.id} named the judge as the cause of falling agreement."
     return Lapse("alert", position, alert.onset_position, text)
 
@@ -95,7 +95,7 @@ def lapse_of(revocation: Record[CertificateRevoked]) -> Lapse:
 
 
 @dataclass(frozen=True)
-class Standing:
+class CertificateState:
     """A certificate's state at one position in the log."""
 
     record: Record[JudgeCertified]
@@ -157,12 +157,14 @@ class Standing:
         return self.is_of(rating, tags) and rating.position < (self.uncovered_from or math.inf)
 
 
-def certificates_for(standings: Iterable[Standing], rubric: str, judge: str) -> list[Standing]:
+def certificates_for(
+    standings: Iterable[CertificateState], rubric: str, judge: str
+) -> list[CertificateState]:
     return [standing for standing in standings if standing.is_for(rubric, judge)]
 
 
 def covering(
-    standings: Iterable[Standing], rating: Reliance, tags: Mapping[str, str]
-) -> Standing | None:
+    standings: Iterable[CertificateState], rating: Reliance, tags: Mapping[str, str]
+) -> CertificateState | None:
     """The latest certificate that covers the rating, if any."""
     return next((s for s in reversed([*standings]) if s.covers(rating, tags)), None)

@@ -8,7 +8,11 @@ from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.errors import Conflict, Refused
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.judges import versions
-from verdict_ledger.domain.judges.certificates import Standing, certificates_for, may_lapse
+from verdict_ledger.domain.judges.certificates import (
+    CertificateState,
+    certificates_for,
+    could_name_judge,
+)
 from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Strata, Version
 from verdict_ledger.domain.judges.gates import Gate, NotCertified
 from verdict_ledger.domain.record import Record
@@ -34,7 +38,7 @@ class JudgeHistory:
     alerts: Sequence[Alert]
     # The version with which the judge last rated.
     in_force: Version | None
-    certificates: Sequence[Standing]
+    certificates: Sequence[CertificateState]
     # The opening of the round that the evidence comes from, if that is a random sample.
     sample: Record[RoundOpened] | None
     # The text of each caution on the evidence, by its code.
@@ -42,10 +46,10 @@ class JudgeHistory:
     # Whether the judge gave any of the frame's verdicts before a position.
     has_verdict_before: Callable[[int], bool]
     # Whether the judge's latest share of approvals is still unlike that certificate's.
-    is_still_moved: Callable[[Standing], bool]
+    is_still_moved: Callable[[CertificateState], bool]
 
 
-def decide(event: JudgeCertified, history: JudgeHistory) -> Standing | None:
+def decide(event: JudgeCertified, history: JudgeHistory) -> CertificateState | None:
     """Refuse a certificate that the judge's history rules out.
 
     Returns the valid certificate that the event would only repeat, if there is one.
@@ -132,7 +136,7 @@ def _check_would_not_lapse(event: JudgeCertified, rubric: Scorer, alerts: Sequen
             "are no longer in force." + remedy("Run ", Job("judge", Option("stale")), " first.")
         )
     for alert in alerts:
-        if may_lapse(alert, event.rater) and alert.shifted_rater == event.rater:
+        if could_name_judge(alert, event.rater) and alert.shifted_rater == event.rater:
             raise Refused(
                 f"The open alert {alert.id} names {event.rater}. It must be closed first."
             )
@@ -167,14 +171,14 @@ def _check_after_change(event: JudgeCertified, history: JudgeHistory) -> None:
 
 
 def _certificates_of_version(
-    event: JudgeCertified, certificates: Sequence[Standing]
-) -> list[Standing]:
+    event: JudgeCertified, certificates: Sequence[CertificateState]
+) -> list[CertificateState]:
     of_judge = certificates_for(certificates, event.rubric, event.rater)
     return [standing for standing in of_judge if standing.record.event.version == event.version]
 
 
 def _check_not_lapsed_since(
-    event: JudgeCertified, drawn: Record[RoundOpened], earlier: Sequence[Standing]
+    event: JudgeCertified, drawn: Record[RoundOpened], earlier: Sequence[CertificateState]
 ) -> None:
     """A sample that was drawn before a lapse shows nothing about the judge since that lapse."""
     for standing in _certificates_of_version(event, earlier):
@@ -191,7 +195,9 @@ def _check_not_lapsed_since(
                 )
 
 
-def _repeated(event: JudgeCertified, earlier: Sequence[Standing]) -> Standing | None:
+def _repeated(
+    event: JudgeCertified, earlier: Sequence[CertificateState]
+) -> CertificateState | None:
     """The valid certificate that says the same, apart from its reason and its count of unjudged."""
     ignored = {name: getattr(event, name) for name in ("reason", "unjudged", "follows_version")}
     # A trial's certificate may wait for its version, so another one answering does not end it.

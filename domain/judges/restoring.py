@@ -8,15 +8,15 @@ from itertools import count
 
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.judges.certificates import Lapse, Standing
+from verdict_ledger.domain.judges.certificates import CertificateState, Lapse
 from verdict_ledger.domain.judges.events import CertificateRetested, JudgeCertified, Share
 from verdict_ledger.domain.judges.shares import LEAST_FOR_A_SHARE, share_since_move
 from verdict_ledger.domain.judges.tracking import Tracking
 from verdict_ledger.domain.judges.versions import id_in_a_trial, id_of, id_of_rating
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, remedy
-from verdict_ledger.domain.retests.events import Result
-from verdict_ledger.domain.retests.outcome import Outcome, ratings_in
+from verdict_ledger.domain.retests.events import RetestResult
+from verdict_ledger.domain.retests.outcome import RetestOutcome, ratings_in
 from verdict_ledger.domain.retests.state import Retest, Retests
 from verdict_ledger.domain.rubrics.model import VERDICT
 
@@ -24,7 +24,7 @@ from verdict_ledger.domain.rubrics.model import VERDICT
 MOST_BY_OTHERS = 0.1
 
 
-def lapse_to_retest(standing: Standing) -> Lapse | None:
+def lapse_to_retest(standing: CertificateState) -> Lapse | None:
     """The lapse by share, if it is the only lapse and no retest has made it final."""
     if not standing.record.event.follows_version or standing.retested:
         return None
@@ -32,7 +32,7 @@ def lapse_to_retest(standing: Standing) -> Lapse | None:
     return standing.lapse if causes == ["share"] else None
 
 
-def is_superseded(standing: Standing, certificates: Iterable[Standing]) -> bool:
+def is_superseded(standing: CertificateState, certificates: Iterable[CertificateState]) -> bool:
     """Whether a later certificate replaces this one, so that a retest would be wasted."""
     certified = standing.record
     return any(
@@ -44,7 +44,7 @@ def is_superseded(standing: Standing, certificates: Iterable[Standing]) -> bool:
     )
 
 
-def obstacle(standing: Standing, *, asks_its_version: bool) -> str | None:
+def obstacle(standing: CertificateState, *, asks_its_version: bool) -> str | None:
     """Why a run cannot retest the lapsed certificate, or None if it can."""
     event = standing.record.event
     lapsed = f"The certificate of {event.rater} lapsed when its share of approvals moved"
@@ -58,7 +58,7 @@ def obstacle(standing: Standing, *, asks_its_version: bool) -> str | None:
     return None
 
 
-def retests_on(standing: Standing, lapse: Lapse, retests: Retests) -> list[Retest]:
+def retests_on(standing: CertificateState, lapse: Lapse, retests: Retests) -> list[Retest]:
     """The retests that could settle the lapse, best first. One may serve several lapses."""
     certified = standing.record
     of_version = [
@@ -83,7 +83,7 @@ def retests_on(standing: Standing, lapse: Lapse, retests: Retests) -> list[Retes
     ]
 
 
-def is_by_version(standing: Standing, retest: Retest, items: Iterable[Item]) -> bool:
+def is_by_version(standing: CertificateState, retest: Retest, items: Iterable[Item]) -> bool:
     """Whether the certified version gave the retest's answers, apart from a few fallbacks."""
     certified_id = id_in_a_trial(standing.record.event.version)
     first_answers = [ratings[0].event for item in items if (ratings := ratings_in(retest, item))]
@@ -98,7 +98,7 @@ def retest_name_for(lapse: Lapse, taken: list[str]) -> str:
 
 
 def conclusion(
-    standing: Standing, tracking: Tracking, retest: str, result: Result
+    standing: CertificateState, tracking: Tracking, retest: str, result: RetestResult
 ) -> CertificateRetested:
     """The event that records a retest's result, with the new usual share if it restores."""
     event, share = standing.record.event, None
@@ -117,12 +117,12 @@ def conclusion(
     )
 
 
-def found_changed(retest: Retest, outcome_of: Callable[[Retest], Outcome]) -> bool:
+def found_changed(retest: Retest, outcome_of: Callable[[Retest], RetestOutcome]) -> bool:
     """Whether a retest that a person opened found that a judge's own model has changed."""
     if retest.event.kind != "judge" or retest.event.certificate or not retest.ended:
         return False
     # Its answers may have been withdrawn since it ended.
-    outcome = outcome_of(retest) if retest.ended.event.result == "changed" else Outcome()
+    outcome = outcome_of(retest) if retest.ended.event.result == "changed" else RetestOutcome()
     return outcome.result == "changed" and not outcome.other_models
 
 

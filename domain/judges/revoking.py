@@ -7,7 +7,7 @@ from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.tags import has_tags
-from verdict_ledger.domain.judges.certificates import Standing, certificates_for
+from verdict_ledger.domain.judges.certificates import CertificateState, certificates_for
 from verdict_ledger.domain.judges.events import CertificateRevoked, JudgeCertified, RevocationCause
 from verdict_ledger.domain.judges.verdicts import rated_at
 from verdict_ledger.domain.judges.versions import id_in_a_trial, id_of
@@ -17,8 +17,8 @@ from verdict_ledger.domain.text import clean_handle, listed
 
 
 def certificates_to_revoke(
-    certificates: Sequence[Standing], rubric: str, judge: str | None
-) -> list[Standing]:
+    certificates: Sequence[CertificateState], rubric: str, judge: str | None
+) -> list[CertificateState]:
     """All of one judge's certificates. With no name, the rubric must have certified only one."""
     events = (standing.record.event for standing in certificates)
     judges = list(dict.fromkeys(event.rater for event in events if event.rubric == rubric))
@@ -39,7 +39,7 @@ def certificates_to_revoke(
 
 
 def revocations(
-    standings: Sequence[Standing], cause: RevocationCause, reason: str
+    standings: Sequence[CertificateState], cause: RevocationCause, reason: str
 ) -> list[CertificateRevoked]:
     """The events that revoke them. A lapsed one needs one too, as it covers earlier ratings."""
     return [

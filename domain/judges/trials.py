@@ -38,7 +38,7 @@ def trial_named(trials: Trials, name: str, rubric: str | None = None) -> Record[
     return trials[spelt]
 
 
-def check_decides(rubric: Rubric) -> None:
+def check_approval_rule(rubric: Rubric) -> None:
     if not rubric.approve:
         raise Refused(
             f"Rubric {rubric.name!r} has no approval rule, so a judge gives no verdicts to check. "
@@ -49,7 +49,7 @@ def check_decides(rubric: Rubric) -> None:
 def resumed(trials: Trials, wanted: TrialOpened) -> TrialOpened:
     """The existing trial of that name, or `wanted` if there is none. A different one is refused."""
     if not (spelt := spelling_among(wanted.trial, trials)):
-        check_decides(wanted.definition)
+        check_approval_rule(wanted.definition)
         return wanted
     known = trials[spelt].event
     same_rubric = known.definition.name == wanted.definition.name
@@ -72,7 +72,9 @@ def resumed(trials: Trials, wanted: TrialOpened) -> TrialOpened:
     return known
 
 
-def try_on(item: Item, command: Rate | RecordFailure, trial: TrialOpened) -> TrialEvent | None:
+def decide_trial_event(
+    item: Item, command: Rate | RecordFailure, trial: TrialOpened
+) -> TrialEvent | None:
     """The event that records a trial's rating or failure. None if it was imported before."""
     if not item.revisions:
         raise NotFound(f"There is no item {item.id!r}, and a trial adds none. Add it first.")
@@ -131,12 +133,14 @@ def check_fits(trial: TrialOpened, candidate: Scorer) -> None:
     """Refuse a trial whose scores could not have been given under the candidate rubric."""
     trial_scales = scorer_of(trial.definition).scales
     for name, scale in candidate.scales.items():
-        if name not in trial_scales or not scale.takes_over(trial_scales[name], widening=True):
+        if name not in trial_scales or not scale.accepts_scores_of(
+            trial_scales[name], widening=True
+        ):
             how = f"has {name} on another scale" if name in trial_scales else f"did not rate {name}"
             raise Refused(f"The trial {trial.trial!r} does not fit this rubric: it {how}.")
 
 
-def in_place_of(
+def rating_from_trial(
     judge: str, revision: Revision, trial: TrialOpened, version: int
 ) -> JudgeRuled | None:
     """The trial's rating, as if the judge had given it under that version of the rubric."""

@@ -19,14 +19,14 @@ from verdict_ledger.domain.rubrics.scoring import VERDICTS
 
 # An item, with either a new event for it or another item's record to copy to it. The caller must
 # apply each step before it asks for the next.
-Step = tuple[Item, events.ItemEvent | Record[Any]]
+MergeStep = tuple[Item, events.ItemEvent | Record[Any]]
 # These events are about the paper as a whole, so they are copied from every revision.
 _OF_THE_PAPER = (events.ItemFound, events.ItemAdvanced, PaperJoined, PapersSeparated)
 _CONFLICTS = ("verdicts_differ", "score_gap")
 _BY_A_RATER = (events.Rating, events.LegacyVerdictRecorded, events.RatingRetracted)
 
 
-def merge(stages: Sequence[tuple[Item, Item]], reason: str) -> Iterator[Step]:
+def merge(stages: Sequence[tuple[Item, Item]], reason: str) -> Iterator[MergeStep]:
     """`stages` has, for each stage, the paper that is kept and the one that is merged into it."""
     contents = (kept.latest.content for kept, _ in stages if kept.revisions)
     text = next(filter(None, contents), None)
@@ -47,7 +47,7 @@ def merge(stages: Sequence[tuple[Item, Item]], reason: str) -> Iterator[Step]:
             )
 
 
-def _join(kept: Item, absorbed: Item, text: Content | None, reason: str) -> Iterator[Step]:
+def _join(kept: Item, absorbed: Item, text: Content | None, reason: str) -> Iterator[MergeStep]:
     """Copy one paper into the other, in one stage.
 
     `text` is the kept paper's content, for a stage that only the absorbed paper had reached.

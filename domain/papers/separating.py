@@ -18,9 +18,9 @@ from verdict_ledger.domain.papers.events import (
     PaperSplit,
     PapersSeparated,
 )
-from verdict_ledger.domain.papers.held import current_positions, records_of
 from verdict_ledger.domain.papers.ids import free_id, id_key, keys_of
-from verdict_ledger.domain.papers.merging import Step, copy_of
+from verdict_ledger.domain.papers.merging import MergeStep, copy_of
+from verdict_ledger.domain.papers.stored import current_positions, records_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import some_of
@@ -31,7 +31,7 @@ Found = Record[Any]
 
 def keep_apart(
     one: Item, other: Item, reason: str, seen_by: list[str] | None = None
-) -> Iterator[Step]:
+) -> Iterator[MergeStep]:
     for item, apart in ((one, other), (other, one)):
         number = item.latest.number
         yield (
@@ -42,7 +42,9 @@ def keep_apart(
         )
 
 
-def undo_merge(kept: Item, absorbed: Item, since: Sequence[Rule], reason: str) -> Iterator[Step]:
+def undo_merge(
+    kept: Item, absorbed: Item, since: Sequence[Rule], reason: str
+) -> Iterator[MergeStep]:
     """Undo a merge in one stage. What was recorded after it stays with the paper that was kept.
 
     `since` has a rule for each import that was withdrawn after the merge.
@@ -98,7 +100,9 @@ def _joins(item: Item) -> list[Record[PaperJoined]]:
     return [r for r in item.records if type(r.event) is PaperJoined and not r.carried_from]
 
 
-def _take_out(item: Item, records: list[Record[Any]], other: str, reason: str) -> Iterator[Step]:
+def _take_out(
+    item: Item, records: list[Record[Any]], other: str, reason: str
+) -> Iterator[MergeStep]:
     positions = {record.position for record in records}
     if any(
         isinstance(r.event, events.Rating) and r.position not in positions for r in item.records
@@ -188,7 +192,7 @@ def id_for(record: Found, paper: Item, is_taken: Callable[[str], bool]) -> str:
 
 def split_off(
     item: Item, record: Found, new: Item, later: Sequence[Item], reason: str
-) -> Iterator[Step]:
+) -> Iterator[MergeStep]:
     """Make a record into the paper `new`, with the votes that came inside the record.
 
     `later` has the old paper in its other stages.

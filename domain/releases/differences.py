@@ -15,7 +15,7 @@ from verdict_ledger.domain.judges.accuracy import wilson
 from verdict_ledger.domain.judges.events import Interval
 
 
-class Mark(NamedTuple):
+class AnswerVerdict(NamedTuple):
     """One answer's verdict, and its place in a random sample."""
 
     input: str
@@ -38,7 +38,7 @@ class Rates:
     difference: Interval
 
 
-def paired(old: Sequence[Mark], new: Sequence[Mark]) -> Rates:
+def paired(old: Sequence[AnswerVerdict], new: Sequence[AnswerVerdict]) -> Rates:
     """Compare two lists on the same inputs. The values omit an input with a verdict missing."""
     before, after = shares(old, None)[0], shares(new, None)[0]
     low, high = _bounds(old, new, unknown=False)[0], _bounds(old, new, unknown=True)[1]
@@ -50,7 +50,7 @@ def paired(old: Sequence[Mark], new: Sequence[Mark]) -> Rates:
     return Rates(was, now, Interval(value=now - was, **bounds))
 
 
-def rate_of(marks: Sequence[Mark]) -> Interval:
+def rate_of(marks: Sequence[AnswerVerdict]) -> Interval:
     """One system's rate, with Wilson's interval. Answers to one input are alike, so count once."""
     known, worst, best = (shares(marks, unknown)[0].values() for unknown in (None, False, True))
     return Interval(
@@ -60,12 +60,19 @@ def rate_of(marks: Sequence[Mark]) -> Interval:
     )
 
 
-def with_unknown_verdicts(marks: Sequence[Mark], inputs: Collection[str]) -> list[Mark]:
+def with_unknown_verdicts(
+    marks: Sequence[AnswerVerdict], inputs: Collection[str]
+) -> list[AnswerVerdict]:
     """The same marks, with each of these inputs present but without a verdict."""
-    return [*(m for m in marks if m.input not in inputs), *(Mark(name, None) for name in inputs)]
+    return [
+        *(m for m in marks if m.input not in inputs),
+        *(AnswerVerdict(name, None) for name in inputs),
+    ]
 
 
-def _bounds(old: Sequence[Mark], new: Sequence[Mark], *, unknown: bool) -> tuple[float, float]:
+def _bounds(
+    old: Sequence[AnswerVerdict], new: Sequence[AnswerVerdict], *, unknown: bool
+) -> tuple[float, float]:
     """Bonett and Price's interval. `unknown` is what the new system's unknowns are taken as."""
     (before, old_variance), (after, new_variance) = shares(old, not unknown), shares(new, unknown)
     d, size = [after[name] - before[name] for name in before], len(before) + 2
@@ -75,7 +82,7 @@ def _bounds(old: Sequence[Mark], new: Sequence[Mark], *, unknown: bool) -> tuple
     return centre - margin, centre + margin
 
 
-def shares(marks: Sequence[Mark], unknown: bool | None) -> tuple[dict[str, float], float]:
+def shares(marks: Sequence[AnswerVerdict], unknown: bool | None) -> tuple[dict[str, float], float]:
     """Each input's share of approvals, and the variance that thinly labelled strata add.
 
     A missing verdict is taken as `unknown`, or left out if that is None.

@@ -21,7 +21,7 @@ from verdict_ledger.domain.judges.verdicts import (
     reliance_on,
 )
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.releases.differences import Mark
+from verdict_ledger.domain.releases.differences import AnswerVerdict
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rounds.sampling import Redraw
 from verdict_ledger.domain.rubrics.model import Verdict
@@ -118,8 +118,10 @@ def _approves(verdict: str | None) -> bool | None:
     return verdict == "approved" if verdict in VERDICTS else None
 
 
-def by_the_judge(outputs: Sequence[Output]) -> list[Mark]:
-    return [Mark(output.input or output.item, _approves(output.verdict)) for output in outputs]
+def by_the_judge(outputs: Sequence[Output]) -> list[AnswerVerdict]:
+    return [
+        AnswerVerdict(output.input or output.item, _approves(output.verdict)) for output in outputs
+    ]
 
 
 def is_all_labelled(outputs: Sequence[Output]) -> bool:
@@ -129,12 +131,12 @@ def is_all_labelled(outputs: Sequence[Output]) -> bool:
     )
 
 
-def by_people(outputs: Sequence[Output], sample: str | None) -> list[Mark]:
+def by_people(outputs: Sequence[Output], sample: str | None) -> list[AnswerVerdict]:
     """People's labels. One outside the sample is not weighted, as it may be a chosen error."""
     return [
-        Mark(output.input or "", _approves(place.label), place.stratum, place.drawn)
+        AnswerVerdict(output.input or "", _approves(place.label), place.stratum, place.drawn)
         if (place := output.places.get(sample or ""))
-        else Mark(output.input or "", _approves(output.people))
+        else AnswerVerdict(output.input or "", _approves(output.people))
         for output in outputs
     ]
 

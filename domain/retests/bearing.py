@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from verdict_ledger.domain.drift.alerts import Alert, Retested
 from verdict_ledger.domain.drift.causes import is_from_start, with_cause
-from verdict_ledger.domain.retests.outcome import Outcome
+from verdict_ledger.domain.retests.outcome import RetestOutcome
 from verdict_ledger.domain.retests.state import Retest, Retests
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 
 def with_retests(
-    alert: Alert, scorer: Scorer, retests: Retests, outcome_of: Callable[[Retest], Outcome]
+    alert: Alert, scorer: Scorer, retests: Retests, outcome_of: Callable[[Retest], RetestOutcome]
 ) -> Alert:
     """The alert with every retest of its raters, and the cause that they then give."""
     relevant = [r for r in retests.values() if r.event.rubric == alert.rubric]
@@ -22,7 +22,7 @@ def with_retests(
     return with_cause(replace(alert, retests=summaries))
 
 
-def _retested(alert: Alert, scorer: Scorer, retest: Retest, outcome: Outcome) -> Retested:
+def _retested(alert: Alert, scorer: Scorer, retest: Retest, outcome: RetestOutcome) -> Retested:
     event = retest.event
     # A rater's change also pulls down their partners' series and the team's. Each of those
     # estimates the onset differently, so any retest that was drawn from an alert's onset will do
@@ -40,12 +40,12 @@ def _retested(alert: Alert, scorer: Scorer, retest: Retest, outcome: Outcome) ->
     )
 
 
-def since_lapse(retest: Retest, outcome: Outcome, onset: int) -> Retested:
+def since_lapse(retest: Retest, outcome: RetestOutcome, onset: int) -> Retested:
     """A retest of a judge, as it bears on a lapse of its certificate."""
     return _summary(retest, outcome, retest.event.before <= onset < retest.opened.position)
 
 
-def _summary(retest: Retest, outcome: Outcome, spans_onset: bool) -> Retested:
+def _summary(retest: Retest, outcome: RetestOutcome, spans_onset: bool) -> Retested:
     return Retested(
         retest=retest.name,
         rater=retest.event.rater,

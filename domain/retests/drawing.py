@@ -21,7 +21,7 @@ RARE = 0.25
 _CLEARLY_DIFFERENT = 3
 
 
-class Earlier(NamedTuple):
+class EarlierRating(NamedTuple):
     """An item that the rater rated before. `Drawn` explains its fields."""
 
     item: str
@@ -38,7 +38,7 @@ class Sample(NamedTuple):
     margin: float
 
 
-def draw(seed: bytes, frame: Sequence[Earlier]) -> Sample:
+def draw(seed: bytes, frame: Sequence[EarlierRating]) -> Sample:
     """Draw a sample from the `frame` of eligible items.
 
     The same seed and frame give the same one.
@@ -62,7 +62,7 @@ def draw(seed: bytes, frame: Sequence[Earlier]) -> Sample:
     return Sample(drawn, _margin(frame))
 
 
-def _margin(frame: Sequence[Earlier]) -> float:
+def _margin(frame: Sequence[EarlierRating]) -> float:
     """The largest change that may pass as none.
 
     It shrinks if a verdict is rare. Where one item in twenty is approved, a rater who stopped
@@ -73,7 +73,7 @@ def _margin(frame: Sequence[Earlier]) -> float:
     return min(MARGIN, min(counts) / sum(counts) / 2) if any(counts) else MARGIN
 
 
-def _others_followed_the_verdict(frame: Sequence[Earlier]) -> bool:
+def _others_followed_the_verdict(frame: Sequence[EarlierRating]) -> bool:
     """Whether the rater's verdict decided which items others rated, as in a balanced round.
 
     The references are then dropped, since using them would choose items by the rater's old label.

@@ -7,7 +7,7 @@ from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Data, Kind
 
 RETESTS_STREAM = "retests"
-Result = Literal["changed", "unchanged", "unsettled"]
+RetestResult = Literal["changed", "unchanged", "unsettled"]
 
 
 class Drawn(Data):
@@ -69,6 +69,6 @@ class RetestEnded(Event):
     free_text = {"reason": blanks.words}
     clear_text = ("retest",)
     retest: str
-    result: Result
+    result: RetestResult
     ratings: int
     reason: str | None = None

@@ -14,7 +14,7 @@ from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.judges.verdicts import version_behind
 from verdict_ledger.domain.judges.versions import wording_of
 from verdict_ledger.domain.remedies import Option, at_position, position_text, remedy
-from verdict_ledger.domain.retests.drawing import FEWEST_ITEMS, Earlier
+from verdict_ledger.domain.retests.drawing import FEWEST_ITEMS, EarlierRating
 from verdict_ledger.domain.retests.state import Retests
 from verdict_ledger.domain.rubrics.codes import category_in
 from verdict_ledger.domain.rubrics.model import VERDICT
@@ -69,7 +69,7 @@ def number_of(retests: Retests, rater: str, version: str | None) -> int:
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
-    earlier: Earlier
+    earlier: EarlierRating
     # The id of the judge's version that gave the rating.
     version: str | None
     has_text: bool
@@ -114,7 +114,7 @@ class EarlierWork:
             return None
         people = [r for r in revision.raters.values() if r.kind == "human" and r is not rater]
         codes = [revision.independent(person, scorer).code for person in people]
-        earlier = Earlier(
+        earlier = EarlierRating(
             item.id,
             ratings[-1].position,
             label,
@@ -135,7 +135,7 @@ class EarlierWork:
         partner = partner_of(revision, rater, alert.raters if alert.series == "pair" else ())
         return bool(partner and partner.ratings and partner.ratings[0].position >= self._before)
 
-    def frame(self, version: str | None = None) -> list[Earlier]:
+    def frame(self, version: str | None = None) -> list[EarlierRating]:
         """The items to draw from.
 
         For a judge they are those that `version` rated, or else the latest version that rated

@@ -11,8 +11,8 @@ from verdict_ledger.domain.items.events import RetestRated
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges.versions import other_prompt
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.retests.events import Result, RetestEnded
-from verdict_ledger.domain.retests.sequential import Labels, SequentialTest
+from verdict_ledger.domain.retests.events import RetestEnded, RetestResult
+from verdict_ledger.domain.retests.sequential import RetestScale, SequentialTest
 from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.domain.rubrics.codes import category_in
 from verdict_ledger.domain.rubrics.model import Scores
@@ -24,10 +24,10 @@ DUE_AT_ONCE = 8
 
 
 @dataclass(slots=True)
-class Outcome:
+class RetestOutcome:
     """What a retest has found so far, and what is to be rated next."""
 
-    result: Result = "unsettled"
+    result: RetestResult = "unsettled"
     # How many ratings counted, and the position of the latest of them.
     ratings: int = 0
     position: int = 0
@@ -46,15 +46,15 @@ class Outcome:
 
 def outcome_of(
     retest: Retest, scorer: Scorer, items: Iterable[Item], library: Library | None = None
-) -> Outcome:
+) -> RetestOutcome:
     """Run the test over a retest's ratings so far.
 
     `items` come in the order drawn, and are read only as far as they are needed. `library` is given
     if the rubric reads full texts.
     """
-    event, outcome = retest.event, Outcome()
+    event, outcome = retest.event, RetestOutcome()
     labels, ordered = scale_of(scorer, event.dimension)
-    test = SequentialTest(Labels(len(labels), ordered), event.margin, event.number)
+    test = SequentialTest(RetestScale(len(labels), ordered), event.margin, event.number)
     place = scorer.series.index(event.dimension)
     for item in items:
         records = ratings_in(retest, item)
@@ -104,7 +104,7 @@ def _whole_rating(
     return assessed if assessed.complete else None
 
 
-def ending(retest: Retest, outcome: Outcome, reason: str | None = None) -> RetestEnded | None:
+def ending(retest: Retest, outcome: RetestOutcome, reason: str | None = None) -> RetestEnded | None:
     """The event that ends a retest, if it has nothing more to ask or is closed with a `reason`."""
     if retest.ended or (outcome.open and reason is None):
         return None

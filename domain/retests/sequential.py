@@ -8,7 +8,7 @@ docs/reference/retests.md gives the formulas.
 
 from typing import NamedTuple
 
-from verdict_ledger.domain.retests.events import Drawn, Result
+from verdict_ledger.domain.retests.events import Drawn, RetestResult
 
 # The shares of its winnings that each of three gamblers stakes on every rating.
 STAKES = (0.2, 0.5, 0.8)
@@ -22,7 +22,7 @@ RULED_OUT = 20
 UNEXPLAINED = 0.75
 
 
-class Labels(NamedTuple):
+class RetestScale(NamedTuple):
     """The scale that is tested."""
 
     size: int
@@ -40,7 +40,7 @@ class Movement(NamedTuple):
     unexplained: float
 
 
-def movement(old: Drawn, label: int, verdict: int | None, scale: Labels) -> Movement:
+def movement(old: Drawn, label: int, verdict: int | None, scale: RetestScale) -> Movement:
     """How the new `label` and `verdict` differ from the old ones."""
     flip = 0 if verdict is None or old.verdict is None else verdict - old.verdict
     ordered = scale.ordered or scale.size <= 2
@@ -75,7 +75,7 @@ class _Bet:
 
 
 class SequentialTest:
-    def __init__(self, scale: Labels, margin: float, number: int) -> None:
+    def __init__(self, scale: RetestScale, margin: float, number: int) -> None:
         """`margin` is for draws that were not balanced. It is the rater's `number`th retest."""
         self._scale, self._margin = scale, margin
         self._threshold = number * (number + 1) / FALSE_FINDINGS
@@ -84,7 +84,7 @@ class SequentialTest:
         # Bets that the change in each direction is under the margin. A bet is dropped once it has
         # won enough to rule its direction out.
         self._against_change = {direction: _Bet() for direction in range(4)}
-        self.result: Result = "unsettled"
+        self.result: RetestResult = "unsettled"
         self.ratings = 0
 
     def add(self, old: Drawn, label: int, verdict: int | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.decision import Addressed, Decision, Sweep, on_latest
+from verdict_ledger.domain.decision import Decision, StreamEvent, Sweep, on_latest
 from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, bad_option, quoted
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.events import ItemEnrolled
@@ -120,7 +120,7 @@ def open_round(command: OpenRound, chosen: Candidates) -> Decision:
         )
 
     enrolling = Sweep(on_latest(enrol), command.rubric, items=opened.items)
-    return [Addressed(ROUND_STREAMS + command.name, opened), enrolling]
+    return [StreamEvent(ROUND_STREAMS + command.name, opened), enrolling]
 
 
 def _people_needed(command: OpenRound, chosen: Candidates) -> int:

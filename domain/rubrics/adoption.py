@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
-from verdict_ledger.domain.decision import Addressed, Decision, Sweep, on_latest
+from verdict_ledger.domain.decision import Decision, StreamEvent, Sweep, on_latest
 from verdict_ledger.domain.erasure.blanks import RULING
 from verdict_ledger.domain.errors import Conflict, Refused, suggestion
 from verdict_ledger.domain.items.versions import redecide
@@ -110,14 +110,18 @@ def adopt(
         widening=widens(command.rubric, adopted.rubrics.get(name, [])) or None,
     )
     items = [] if from_now else [Sweep(on_latest(partial(redecide, version=version)), name)]
-    return [Addressed(RUBRICS_STREAM, event), *_lapse_amendments(open_cases, name, version), *items]
+    return [
+        StreamEvent(RUBRICS_STREAM, event),
+        *_lapse_amendments(open_cases, name, version),
+        *items,
+    ]
 
 
-def _lapse_amendments(open_cases: list[Case], rubric: str, version: int) -> list[Addressed]:
+def _lapse_amendments(open_cases: list[Case], rubric: str, version: int) -> list[StreamEvent]:
     """End pending motions to amend the rubric, whose replays were against the old version."""
     note = f"rubric {rubric} moved on to version {version} after it was proposed"
     return [
-        Addressed(SENATE_STREAM, MotionDecided(case=case.id, result="lapsed", note=note))
+        StreamEvent(SENATE_STREAM, MotionDecided(case=case.id, result="lapsed", note=note))
         for case in open_cases
         if case.pending
         and (amended := case.pending.proposed.event.rubric)

@@ -100,7 +100,7 @@ def effects(old: Rubric, new: Rubric) -> list[Effect]:
         "reasons_asked": now and not was,
         "reasons_lost": was
         and now
-        and not Scale(REASON, now).takes_over(Scale(REASON, was), widening=True),
+        and not Scale(REASON, now).accepts_scores_of(Scale(REASON, was), widening=True),
         "reasons_dropped": was and not now,
         "more_people": after[0] > before[0] or after[1] > before[1],
         "fewer_people": after[0] < before[0] or after[1] < before[1],

@@ -87,7 +87,7 @@ def inherit(rubric: Rubric, earlier: Rubric) -> Rubric:
         new, old = dimensions[name], earlier.dimensions[name]
         new_scale, old_scale = Scale(name, new), Scale(name, old)
         same_scale = new_scale.categories == old_scale.categories or (
-            new.type == "nominal" and new_scale.takes_over(old_scale, widening=True)
+            new.type == "nominal" and new_scale.accepts_scores_of(old_scale, widening=True)
         )
         dimensions[name] = new.model_copy(
             update={

@@ -92,7 +92,7 @@ class Scale:
         rank = self._ranks.get(score)
         return self._written[label_text(score)] if rank is None else self.labels[rank]
 
-    def takes_over(self, other: "Scale", *, widening: bool) -> bool:
+    def accepts_scores_of(self, other: "Scale", *, widening: bool) -> bool:
         """Whether the other scale's scores are valid here. `widening` allows added labels."""
         if self.identity == other.identity:
             return True

@@ -126,7 +126,7 @@ class Scorer:
             old, new = given_under.scales[name], self.scales.get(name)
             if new and score == old.not_applicable:
                 kept |= {} if new.not_applicable is None else {name: new.not_applicable}
-            elif new and new.takes_over(old, widening=self.widening):
+            elif new and new.accepts_scores_of(old, widening=self.widening):
                 kept[name] = new.converted(score)
         return kept
 
@@ -234,7 +234,7 @@ def widens(rubric: Rubric, earlier: Iterable[Scorer]) -> bool:
     """Whether it adds labels to a nominal scale of any earlier version."""
     scales = scorer_of(rubric).scales
     return any(
-        scales[name].takes_over(old, widening=True) and scales[name].identity != old.identity
+        scales[name].accepts_scores_of(old, widening=True) and scales[name].identity != old.identity
         for version in earlier
         for name, old in version.scales.items()
         if name in scales

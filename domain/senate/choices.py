@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from copy import copy
 from dataclasses import dataclass, field
 
-from verdict_ledger.domain.decision import Addressed
+from verdict_ledger.domain.decision import StreamEvent
 from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
@@ -17,7 +17,7 @@ from verdict_ledger.domain.senate.commands import (
     Vote,
 )
 from verdict_ledger.domain.senate.decide import (
-    Facts,
+    SenateFacts,
     check_may_propose,
     decide,
     named_rater,
@@ -82,7 +82,7 @@ def refusal(attempt: Callable[[], object]) -> str | None:
     return None
 
 
-def senate_choices(senate: Senate, adopted: AdoptedRubrics, facts: Facts) -> SenateChoices:
+def senate_choices(senate: Senate, adopted: AdoptedRubrics, facts: SenateFacts) -> SenateChoices:
     def refusal_of(command: SenateCommand) -> str | None:
         return refusal(lambda: decide(senate, command, facts))
 
@@ -101,7 +101,7 @@ def senate_choices(senate: Senate, adopted: AdoptedRubrics, facts: Facts) -> Sen
 
 
 def lapsing_without(
-    senate: Senate, member: str, adopted: AdoptedRubrics, facts: Facts
+    senate: Senate, member: str, adopted: AdoptedRubrics, facts: SenateFacts
 ) -> list[str]:
     """The open cases that would lapse if this member were unseated."""
     rest = copy(senate)
@@ -110,7 +110,7 @@ def lapsing_without(
         part.event.case
         for case in rest.open_cases
         for part in count_votes(rest, case, adopted, facts.alerts)
-        if isinstance(part, Addressed) and isinstance(part.event, CaseLapsed)
+        if isinstance(part, StreamEvent) and isinstance(part.event, CaseLapsed)
     ]
 
 
@@ -122,7 +122,11 @@ def would_lapse(member: str, cases: list[str]) -> str:
 
 
 def check_lapses_expected(
-    senate: Senate, member: str, expected: Collection[str], adopted: AdoptedRubrics, facts: Facts
+    senate: Senate,
+    member: str,
+    expected: Collection[str],
+    adopted: AdoptedRubrics,
+    facts: SenateFacts,
 ) -> None:
     """Refuse to unseat a member if that would end a case that the caller was not warned of."""
     lapsing = lapsing_without(senate, member, adopted, facts) if member in senate.members else []
@@ -130,7 +134,7 @@ def check_lapses_expected(
         raise Conflict(would_lapse(member, lapsing))
 
 
-def case_choices(senate: Senate, case: Case, by: str, facts: Facts) -> CaseChoices:
+def case_choices(senate: Senate, case: Case, by: str, facts: SenateFacts) -> CaseChoices:
     def refusal_of_motion(kind: MotionKind, rater: str | None = None) -> str | None:
         return refusal(lambda: decide(senate, Propose(case.id, by, kind, rater=rater), facts))
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from verdict_ledger.domain.decision import Addressed, Decision
+from verdict_ledger.domain.decision import Decision, StreamEvent
 from verdict_ledger.domain.drift.alerts import ALERTS_STREAM, Alert
 from verdict_ledger.domain.errors import (
     Conflict,
@@ -27,7 +27,7 @@ _PROPOSE = remedy("Use ", Job("senate propose"), ".")
 
 
 @dataclass(frozen=True, slots=True)
-class Facts:
+class SenateFacts:
     """What the Senate's rules need to know of the rest of the ledger."""
 
     # Every alert, open or closed.
@@ -40,7 +40,7 @@ class Facts:
     lapses: Sequence[events.CaseLapse] = ()
 
 
-def decide(senate: Senate, command: commands.SenateCommand, facts: Facts) -> Decision:
+def decide(senate: Senate, command: commands.SenateCommand, facts: SenateFacts) -> Decision:
     """The events that a command gives rise to. `rulings.count_votes` adds what follows."""
     decided: list[Event]
     match command:
@@ -52,14 +52,14 @@ def decide(senate: Senate, command: commands.SenateCommand, facts: Facts) -> Dec
         case commands.OpenCase():
             decided = [open_case(senate, command, facts.alerts, facts.lapses)]
         case commands.Acknowledge():
-            return [Addressed(ALERTS_STREAM, acknowledge(senate, command, facts.alerts))]
+            return [StreamEvent(ALERTS_STREAM, acknowledge(senate, command, facts.alerts))]
         case commands.Propose():
             case = senate.case(command.case)
             decided = [*_late_alerts(senate, case, facts), _propose(senate, case, command, facts)]
         case commands.Vote():
             case = senate.case(command.case)
             decided = [*_late_alerts(senate, case, facts), _vote(senate, case, command, facts)]
-    return [Addressed(events.SENATE_STREAM, event) for event in decided]
+    return [StreamEvent(events.SENATE_STREAM, event) for event in decided]
 
 
 def _unseat(senate: Senate, member: str) -> Event:
@@ -68,7 +68,7 @@ def _unseat(senate: Senate, member: str) -> Event:
     return events.MemberUnseated(member=member)
 
 
-def _late_alerts(senate: Senate, case: Case, facts: Facts) -> list[Event]:
+def _late_alerts(senate: Senate, case: Case, facts: SenateFacts) -> list[Event]:
     """The event that adds to a case any alerts on its subject that were raised since."""
     late = senate.late_alerts(case, facts.alerts)
     return [events.CaseExtended(case=case.id, alerts=late)] if late else []
@@ -87,7 +87,7 @@ def check_motion_options(
         raise bad_option("rater", f"goes only with {listed([*ABOUT_A_RATER])}.")
 
 
-def check_may_propose(senate: Senate, case: Case, by: str, facts: Facts) -> None:
+def check_may_propose(senate: Senate, case: Case, by: str, facts: SenateFacts) -> None:
     _check_member(senate, case, by, "propose", facts)
     if case.pending:
         raise Refused(
@@ -103,7 +103,7 @@ def check_not_pending(senate: Senate, rubric: Rubric) -> None:
             raise Refused(f"This amendment is already before the Senate, in {case.id}.")
 
 
-def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts) -> Event:
+def _propose(senate: Senate, case: Case, command: commands.Propose, facts: SenateFacts) -> Event:
     kind, alerts = command.motion, senate.alerts_in(case, facts.alerts)
     if kind in ("reopen", "redo") and not case.has_onset:
         raise InvalidInput(
@@ -136,14 +136,14 @@ def named_rater(senate: Senate, case: Case, alerts: Sequence[Alert]) -> str | No
     return named.pop() if len(named) == 1 else None
 
 
-def raters_known(senate: Senate, case: Case, facts: Facts) -> list[str]:
+def raters_known(senate: Senate, case: Case, facts: SenateFacts) -> list[str]:
     """The raters whom a motion can be about, including any whose ratings are all retracted."""
     alerts = senate.alerts_in(case, facts.alerts)
     concerned = [name for alert in alerts for name in alert.people]
     return sorted({*facts.suspended, *concerned, *(x.judge for x in case.lapses), *facts.raters})
 
 
-def _subject(senate: Senate, case: Case, command: commands.Propose, facts: Facts) -> str:
+def _subject(senate: Senate, case: Case, command: commands.Propose, facts: SenateFacts) -> str:
     """The rater whom a motion is about."""
     kind, suspended = command.motion, facts.suspended
     if kind == "reinstate":
@@ -166,7 +166,7 @@ def _subject(senate: Senate, case: Case, command: commands.Propose, facts: Facts
     return rater
 
 
-def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> Event:
+def _vote(senate: Senate, case: Case, command: commands.Vote, facts: SenateFacts) -> Event:
     if not isinstance(command.yes, bool):
         raise InvalidInput("A vote is True or False.", "yes")
     by, motion = command.by, case.pending
@@ -207,7 +207,7 @@ def _check_undecided(case: Case, read: int | None) -> None:
     raise Refused(text if case.closed_at else f"{text} The case is open for another motion.")
 
 
-def _check_member(senate: Senate, case: Case, by: str, verb: str, facts: Facts) -> None:
+def _check_member(senate: Senate, case: Case, by: str, verb: str, facts: SenateFacts) -> None:
     if case.closed_at:
         raise Refused(
             f"{case.id} was closed "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from verdict_ledger.domain.decision import Addressed
+from verdict_ledger.domain.decision import StreamEvent
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.record import Event, Record
@@ -61,10 +61,10 @@ def instructions_of(
     return [carried[position] for position in sorted(carried)]
 
 
-def acknowledge(instructions: Sequence[Instruction], case: str, rater: str) -> list[Addressed]:
+def acknowledge(instructions: Sequence[Instruction], case: str, rater: str) -> list[StreamEvent]:
     found = next((each for each in instructions if each.case == case), None)
     if found is None:
         raise Refused(f"The Senate has given the raters no instruction in {case}.")
     if found.is_read_by(rater):
         return []
-    return [Addressed(INSTRUCTIONS_STREAM, InstructionAcknowledged(rater=rater, case=case))]
+    return [StreamEvent(INSTRUCTIONS_STREAM, InstructionAcknowledged(rater=rater, case=case))]

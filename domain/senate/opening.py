@@ -8,7 +8,7 @@ from verdict_ledger.domain.drift.alerts import Alert, AlertsClosed
 from verdict_ledger.domain.drift.findings import subjects
 from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import handle_key, spelling_among
-from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.judges.certificates import CertificateState
 from verdict_ledger.domain.remedies import Job, at_position, remedy
 from verdict_ledger.domain.senate import events
 from verdict_ledger.domain.senate.commands import Acknowledge, OpenCase
@@ -32,9 +32,9 @@ def request_to_open(names: Sequence[str], lapse: str | None, reason: str | None)
     return OpenCase((), reason, cases[0]) if cases else OpenCase(names, reason, lapse=lapse)
 
 
-def standing_lapses(certificates: Sequence[Standing]) -> list[CaseLapse]:
+def standing_lapses(certificates: Sequence[CertificateState]) -> list[CaseLapse]:
     """The lapses of those certificates that no later certificate has replaced."""
-    by_scope = defaultdict[tuple[str, str, str], list[Standing]](list)
+    by_scope = defaultdict[tuple[str, str, str], list[CertificateState]](list)
     for standing in certificates:
         if standing.begun:
             event = standing.record.event

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from verdict_ledger.domain.decision import Addressed, Decision, Sweep, on_latest
+from verdict_ledger.domain.decision import Decision, StreamEvent, Sweep, on_latest
 from verdict_ledger.domain.drift.alerts import ALERTS_STREAM, Alert, AlertsClosed
 from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, ItemHeld, ItemMoved
 from verdict_ledger.domain.items.state import Revision
@@ -46,14 +46,14 @@ def count_votes(
             note=f"{motion.ayes} of {len(motion.electorate)} voted yes, "
             f"and {motion.needed} {'was' if motion.needed == 1 else 'were'} needed",
         )
-        decision.append(Addressed(SENATE_STREAM, decided))
+        decision.append(StreamEvent(SENATE_STREAM, decided))
         if carried:
             ruled_on, proposed = case_alerts[: motion.alerts_seen], motion.proposed.event
             decision += _carry_out(senate, case, ruled_on, proposed, adopted)
             doubted = in_doubt(case, ruled_on, alerts, adopted)
             return [*decision, *item_sweeps(senate, case, proposed, doubted)]
     if not senate.can_decide(case.opened.event.electorate, case_alerts):
-        decision.append(Addressed(SENATE_STREAM, events.CaseLapsed(case=case.id)))
+        decision.append(StreamEvent(SENATE_STREAM, events.CaseLapsed(case=case.id)))
     return decision
 
 
@@ -72,13 +72,13 @@ def _carry_out(
     decision: Decision = []
     if alerts := [alert for alert in alerts if was_open(alert, case.opened.position)]:
         closed = AlertsClosed(alerts=alerts, reason=ruling, case=case.id, only_listed=True)
-        decision.append(Addressed(ALERTS_STREAM, closed))
+        decision.append(StreamEvent(ALERTS_STREAM, closed))
     if motion.motion == "suspend" and motion.rater:
         stopped = events.RaterSuspended(rater=motion.rater, case=case.id)
-        decision.append(Addressed(RATERS_STREAM, stopped))
+        decision.append(StreamEvent(RATERS_STREAM, stopped))
     elif motion.motion == "reinstate" and motion.rater:
         reinstated = events.RaterReinstated(rater=motion.rater, case=case.id)
-        decision.append(Addressed(RATERS_STREAM, reinstated))
+        decision.append(StreamEvent(RATERS_STREAM, reinstated))
     elif motion.rubric:
         others = [other for other in senate.open_cases if other is not case]
         decision += adopt(adopted, Adopt(motion.rubric, ruling, motion.from_now), others, case.id)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from verdict_ledger.domain.agreement.bases import first_scores, latest_failures
 from verdict_ledger.domain.items.aspects import (
     StatusByPlace,
-    firsts_in,
+    first_statuses_in,
     has_aspects,
     rated_aspects,
 )
@@ -77,7 +77,7 @@ def _votes(item: Item, revision: Revision, basis: str) -> dict[str, tuple[Kind, 
             if isinstance(record.event, RaterScored) and record.event.revision == revision.number:
                 people.setdefault(record.event.rater, []).append(record)
     for name, ratings in people.items():
-        votes[name] = "human", firsts_in(ratings, revision.scorer, revision.content)
+        votes[name] = "human", first_statuses_in(ratings, revision.scorer, revision.content)
     return votes
 
 

@@ -20,7 +20,7 @@ Basis = Literal["independent", "current", "first"]
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class AgreementQuestion:
     """What to measure agreement on: which dimension, raters and items."""
 
     rubric: str
@@ -39,7 +39,7 @@ class Question:
     # The people whom the round names, each as `handle_key` spells them. Empty if it names none.
     round_people: frozenset[str] = frozenset()
 
-    def in_round(self, name: str, people: Iterable[str]) -> "Question":
+    def in_round(self, name: str, people: Iterable[str]) -> "AgreementQuestion":
         """Narrow it to a round's items and people. Others may have rated those items too."""
         return replace(self, round=name, round_people=frozenset(map(handle_key, people)))
 
@@ -65,8 +65,8 @@ def ask(
     kind: Kind | None = None,
     *,
     or_aspects: bool = False,
-) -> Question:
-    """A checked `Question` about a dimension, which defaults to the verdict or the only one.
+) -> AgreementQuestion:
+    """A checked question about a dimension, which defaults to the verdict or the only one.
 
     With `or_aspects`, a coverage rubric's aspects may be asked about too.
     """
@@ -74,7 +74,9 @@ def ask(
     known = list(scorer.series if has_verdict else scorer.scales)
     if or_aspects and scorer.rules.grades_answers and ASPECTS not in known:
         if dimension == ASPECTS:
-            return Question(name, ASPECTS, LABELS, True, basis, raters, kind, unit="aspect")
+            return AgreementQuestion(
+                name, ASPECTS, LABELS, True, basis, raters, kind, unit="aspect"
+            )
         known.append(ASPECTS)
     if dimension is None and len(scorer.scales) > 1 and not has_verdict:
         raise InvalidInput(
@@ -90,7 +92,7 @@ def ask(
             f"Choose from: {', '.join(known)}."
         )
     if dimension == VERDICT:
-        return Question(name, dimension, VERDICTS, False, basis, raters, kind)
+        return AgreementQuestion(name, dimension, VERDICTS, False, basis, raters, kind)
     scale = scorer.scales[dimension]
     if not scale.categories:
         raise InvalidInput(
@@ -98,7 +100,7 @@ def ask(
             "Add `bands` in a new version of the rubric.",
             "dimension",
         )
-    return Question(name, dimension, scale.categories, scale.ordered, basis, raters, kind)
+    return AgreementQuestion(name, dimension, scale.categories, scale.ordered, basis, raters, kind)
 
 
 def reported(scorer: Scorer) -> list[str]:

@@ -37,7 +37,7 @@ from verdict_ledger.projections.agreement.counts import (
     add_withdrawn,
     read_counts,
 )
-from verdict_ledger.projections.agreement.question import Basis, Question
+from verdict_ledger.projections.agreement.question import AgreementQuestion, Basis
 from verdict_ledger.projections.agreement.shared_answers import with_clustered_intervals
 from verdict_ledger.projections.agreement.table import Pattern, known_raters
 from verdict_ledger.projections.engine.store import Store
@@ -126,20 +126,27 @@ class Agreement:
     withdrawn: int = 0
 
 
-def read_agreement(store: Store, versions: Sequence[Scorer], question: Question) -> Agreement:
+def read_agreement(
+    store: Store, versions: Sequence[Scorer], question: AgreementQuestion
+) -> Agreement:
     whole, parts = read_counts(
         store, versions, question.dimension, question.basis, question.rows, question.group_by
     )
     return _answer(store, question, whole, parts)
 
 
-def read_aspect_agreement(store: Store, items: Iterable[Item], question: Question) -> Agreement:
+def read_aspect_agreement(
+    store: Store, items: Iterable[Item], question: AgreementQuestion
+) -> Agreement:
     counts = count_aspects(items, question.basis, question.where, question.round, question.group_by)
     return _answer(store, question, *counts)
 
 
 def _answer(
-    store: Store, question: Question, whole: VoteCounts, parts: Mapping[str | None, VoteCounts]
+    store: Store,
+    question: AgreementQuestion,
+    whole: VoteCounts,
+    parts: Mapping[str | None, VoteCounts],
 ) -> Agreement:
     if question.raters is not None:
         # A rater may be known to the rubric and yet have rated none of the items with a tag.
@@ -154,13 +161,13 @@ def _answer(
     return replace(found, group_by=question.group_by, by_tag=by_tag, round=question.round)
 
 
-def measure(question: Question, patterns: Patterns, other_scale: int = 0) -> Agreement:
+def measure(question: AgreementQuestion, patterns: Patterns, other_scale: int = 0) -> Agreement:
     """Agreement from patterns of votes alone, with no cautions about their history."""
     known = {name for pattern in patterns for name, _, _ in pattern}
     return _measured(_with_known_raters(question, known), patterns, other_scale)
 
 
-def _with_known_raters(question: Question, known: Collection[str]) -> Question:
+def _with_known_raters(question: AgreementQuestion, known: Collection[str]) -> AgreementQuestion:
     """The question with its raters spelt as the ledger spells them. Unknown ones are refused."""
     if question.raters is None:
         return question
@@ -175,7 +182,7 @@ def _with_known_raters(question: Question, known: Collection[str]) -> Question:
     return replace(question, raters=spelt)
 
 
-def _with_cautions(question: Question, counts: VoteCounts) -> Agreement:
+def _with_cautions(question: AgreementQuestion, counts: VoteCounts) -> Agreement:
     """The figures, with cautions about failures, retractions, withdrawals and mixed models."""
     on_basis, on_first = counts.by_basis[question.basis], question.basis == "first"
     found = _measured(question, on_basis.patterns, counts.other_scale)
@@ -227,7 +234,7 @@ def _with_cautions(question: Question, counts: VoteCounts) -> Agreement:
     )
 
 
-def _jackknife_blocks(question: Question, on_basis: BasisVotes) -> list[Counter[Pattern]]:
+def _jackknife_blocks(question: AgreementQuestion, on_basis: BasisVotes) -> list[Counter[Pattern]]:
     """Divide the items on which these raters are compared into blocks of equal size."""
     compared = [
         patterns
@@ -244,7 +251,7 @@ def _figures(found: Agreement) -> object:
     return found.items, [value and round(value, 9) for value in values]
 
 
-def _votes(question: Question, pattern: Pattern) -> dict[str, tuple[Kind, int]]:
+def _votes(question: AgreementQuestion, pattern: Pattern) -> dict[str, tuple[Kind, int]]:
     return {
         name: (kind, category)
         for name, kind, category in pattern
@@ -252,7 +259,7 @@ def _votes(question: Question, pattern: Pattern) -> dict[str, tuple[Kind, int]]:
     }
 
 
-def _measured(question: Question, patterns: Patterns, other_scale: int) -> Agreement:
+def _measured(question: AgreementQuestion, patterns: Patterns, other_scale: int) -> Agreement:
     units: list[Unit] = []
     labels_given: Counter[str] = Counter(dict.fromkeys(question.raters or (), 0))
     label_totals: Counter[int] = Counter()

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from verdict_ledger.domain.agreement.cautions import IN_GENERAL, LEAST_TO_CHECK, some_of
+from verdict_ledger.domain.agreement.cautions import IN_GENERAL, LEAST_TO_CHECK, first_few
 from verdict_ledger.domain.agreement.coefficients import NAMES, Coefficient
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.agreement.report import Agreement
@@ -96,14 +96,14 @@ def in_brief(measured: list[Agreement], floor: float) -> str:
     dimensions = list(dict.fromkeys(dimension for dimension, _ in known))
     low = list(dict.fromkeys(dimension for dimension, lead in known if _is_below(lead, floor)))
     named = low or dimensions
-    where = "every dimension" if named == dimensions and named[2:] else some_of(named)
+    where = "every dimension" if named == dimensions and named[2:] else first_few(named)
     stands = "is below" if low else "reaches"
     text = f"Over all ratings so far, agreement {stands} the floor of {floor:g} on {where}."
     groups_below = {
         lead.who: None for one in measured for lead in leads(one) if _is_below(lead, floor)
     }
     if groups_below and not low:
-        text = f"{text[:-1]}, except for {some_of(list(groups_below))}."
+        text = f"{text[:-1]}, except for {first_few(list(groups_below))}."
     return text
 
 
@@ -125,7 +125,7 @@ def cautions_once(parts: Mapping[str, Agreement], without: Collection[str] = ())
     for code, texts in by_code.items():
         if code not in without and (distinct := set(texts.values())):
             text = distinct.pop() if len(distinct) == 1 else IN_GENERAL[code]
-            where = "" if len(texts) == len(parts) else f" This is so of {some_of(list(texts))}."
+            where = "" if len(texts) == len(parts) else f" This is so of {first_few(list(texts))}."
             lines.append(text + where)
     return lines
 

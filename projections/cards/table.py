@@ -41,7 +41,7 @@ from verdict_ledger.projections.engine.packing import (
     unpack_rows,
 )
 from verdict_ledger.projections.engine.projection import PerItem
-from verdict_ledger.projections.engine.store import Holding, Table
+from verdict_ledger.projections.engine.store import Containing, Table
 from verdict_ledger.projections.replay.plain_items import plain_ratings
 from verdict_ledger.projections.write_up.item_facts import pack_facts
 
@@ -233,10 +233,12 @@ def _citation(content: Content) -> str | None:
     return "; ".join(filter(None, parts))
 
 
-def rated_by(*raters: str | None, wanted: bool = True) -> Holding | None:
+def rated_by(*raters: str | None, wanted: bool = True) -> Containing | None:
     """A condition on the column `rated_by`: that these raters have finished the item, or not."""
     keys = [handle_key(clean_handle(rater)) for rater in raters if rater is not None]
-    return Holding([text for key in keys for text in in_set(key).texts], wanted) if keys else None
+    return (
+        Containing([text for key in keys for text in in_set(key).texts], wanted) if keys else None
+    )
 
 
 def _place_in_queue(revision: Revision, status: Status, composite: Fraction | None) -> int | None:

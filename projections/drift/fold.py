@@ -12,7 +12,7 @@ from verdict_ledger.domain.drift.evidence import brought_up_to_date
 from verdict_ledger.domain.drift.naming import alerts_by_rating
 from verdict_ledger.domain.drift.observations import SeriesName, carries_over
 from verdict_ledger.domain.drift.series import Series
-from verdict_ledger.domain.drift.watch import Watch
+from verdict_ledger.domain.drift.watch import RubricMonitors
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import ImportWithdrawn
 from verdict_ledger.domain.record import Record
@@ -56,7 +56,7 @@ class Drift(InOrder):
     def take(self, notes: Comparisons) -> None:
         self._waiting.extend(notes)
 
-    def is_ripe(self) -> bool:
+    def should_flush(self) -> bool:
         """Whether enough comparisons are waiting to repay loading and storing their rows."""
         rows = [row for by_name in self._waiting.under.values() for row in by_name.values()]
         return sum(len(row.comparisons) for row in rows) >= ROW_COST * PER_COMPARISON * len(rows)
@@ -109,10 +109,10 @@ class Drift(InOrder):
         self.store.put(ALERTS, [alert_row(alert) for alert in alerts])
         self.store.put(MARKS, new_marks)
 
-    def _load(self, scorer: Scorer, version: int, rows: list[PairRow]) -> Watch:
+    def _load(self, scorer: Scorer, version: int, rows: list[PairRow]) -> RubricMonitors:
         rubric = scorer.rubric.name
         watched = self.store.get(WATCHED, [rubric]).get(rubric) or WatchedRow(rubric)
-        return Watch(
+        return RubricMonitors(
             scorer,
             version,
             {name_in(row): unpack_series(row.series) for row in rows},
@@ -120,7 +120,7 @@ class Drift(InOrder):
             Counter(dict(zip(WatchedRow._fields[1:], watched[1:], strict=True))),
         )
 
-    def _save(self, watch: Watch, rows: list[PairRow]) -> None:
+    def _save(self, watch: RubricMonitors, rows: list[PairRow]) -> None:
         changed = [row._replace(series=pack_series(watch.series[name_in(row)])) for row in rows]
         self.store.put(PAIRS, changed)
         self.store.put(WATCHED, [WatchedRow(watch.scorer.rubric.name, **watch.watched)])
@@ -141,7 +141,7 @@ class Drift(InOrder):
         elif event.version > 1:
             self._restart_changed(*self.governance.rubrics[event.rubric.name][-2:])
 
-    def _load_all(self, rubric: str) -> tuple[Watch, list[PairRow]]:
+    def _load_all(self, rubric: str) -> tuple[RubricMonitors, list[PairRow]]:
         versions = self.governance.rubrics[rubric]
         rows = self.store.select(PAIRS, {"rubric": rubric})
         return self._load(versions[-1], len(versions), rows), rows

@@ -9,9 +9,9 @@ from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.judges.certificates import (
     Absence,
     Lapse,
+    could_name_judge,
     is_about_another_version,
-    lapse_by,
-    may_lapse,
+    lapse_by_alert,
 )
 from verdict_ledger.projections.engine.store import Store, Table
 from verdict_ledger.projections.judges.tracking import CERTIFICATES, absence_at, tracking_in
@@ -45,7 +45,9 @@ def record_namings(
         row: begun for row in rows if row.key not in named and (begun := tracking_in(row).begun)
     }
     suspect = [
-        alert for alert in alerts if any(may_lapse(alert, row.judge) for row in not_yet_named)
+        alert
+        for alert in alerts
+        if any(could_name_judge(alert, row.judge) for row in not_yet_named)
     ]
     absences: dict[tuple[str, str], Absence | None] = {}
     for position, alert in retrace(sorted(suspect, key=lambda a: a.id)) if suspect else ():
@@ -55,8 +57,10 @@ def record_namings(
             if (row.key, alert.id) not in absences:
                 absences[row.key, alert.id] = absence_at(store, row, alert.position)
             if not is_about_another_version(alert, row.judge, absences[row.key, alert.id]):
-                lapse = _LAPSE.dump_json(lapse_by(alert, position)).decode()
+                lapse = _LAPSE.dump_json(lapse_by_alert(alert, position)).decode()
                 store.put(NAMINGS, [NamingRow(row.key, lapse)])
                 del not_yet_named[row]
-        if not any(may_lapse(alert, row.judge) for alert in suspect for row in not_yet_named):
+        if not any(
+            could_name_judge(alert, row.judge) for alert in suspect for row in not_yet_named
+        ):
             return

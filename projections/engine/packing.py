@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from verdict_ledger.domain.items.tags import Wanted, choices
 from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import Kind
-from verdict_ledger.projections.engine.store import Holding, Piece
+from verdict_ledger.projections.engine.store import Containing, Piece
 
 _KINDS: dict[str, Kind] = {"h": "human", "j": "judge"}
 
@@ -26,8 +26,8 @@ def pack_set(names: Iterable[str]) -> str:
     return "\n".join(["", *names, ""])
 
 
-def in_set(name: str, *, wanted: bool = True) -> Holding:
-    return Holding([f"\n{name}\n"], wanted)
+def in_set(name: str, *, wanted: bool = True) -> Containing:
+    return Containing([f"\n{name}\n"], wanted)
 
 
 def pack_tags(tags: Mapping[str, str]) -> str | None:
@@ -39,13 +39,13 @@ def unpack_tags(packed: str | None) -> dict[str, str]:
     return dict(line.split("=", 1) for line in unpack_names(packed) if line)
 
 
-def with_tags(*wanted: Wanted | None) -> Holding | None:
+def with_tags(*wanted: Wanted | None) -> Containing | None:
     texts = [
         tuple(f"\n{name}={value}\n" for value in choices(values))
         for tags in wanted
         for name, values in (tags or {}).items()
     ]
-    return Holding(texts) if texts else None
+    return Containing(texts) if texts else None
 
 
 def pack_panel(raters: Iterable[tuple[Kind, str]]) -> str:
@@ -93,5 +93,5 @@ def unpack_counts(packed: str | None) -> dict[str, int]:
     return {row[0]: int(row[1]) for row in unpack_rows(packed) if row[0]}
 
 
-def with_count(name: str) -> Holding:
-    return Holding([f"\n{name}\t"])
+def with_count(name: str) -> Containing:
+    return Containing([f"\n{name}\t"])

@@ -67,7 +67,7 @@ class InOrder:
     def govern(self, record: Record[Any]) -> None:
         """Take an event that is not about an item. The notes on all events up to it come first."""
 
-    def is_ripe(self) -> bool:
+    def should_flush(self) -> bool:
         """Whether to flush now. False if a long fold would save much by taking more notes first."""
         return True
 

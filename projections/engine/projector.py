@@ -34,7 +34,7 @@ class Projector:
                 for projection in self._in_order:
                     projection.govern(end)
         may_defer = more and self._unflushed < MOST_UNFLUSHED
-        defers = may_defer and not all(projection.is_ripe() for projection in self._in_order)
+        defers = may_defer and not all(projection.should_flush() for projection in self._in_order)
         self._unflushed = self._unflushed + 1 if defers else 0
         # These go first because they may read, and in a pipeline a read waits for earlier writes.
         for projection in () if defers else self._in_order:

@@ -50,7 +50,7 @@ class Below:
 
 
 @dataclass(frozen=True)
-class Holding:
+class Containing:
     """A condition: a text column contains all of these texts or, if `wanted` is false, none.
 
     A tuple counts as contained if any one of its texts is.
@@ -80,7 +80,7 @@ class Joined(str):
 
 
 # Conditions by column. A plain value means equality, and None means no condition.
-Where = Mapping[str, str | int | AnyOf | Above | Below | Holding | None]
+Where = Mapping[str, str | int | AnyOf | Above | Below | Containing | None]
 
 
 class Store(Protocol):
@@ -179,7 +179,7 @@ def _satisfies(value: Any, condition: object) -> bool:
         return value is not None and value > condition.value
     if isinstance(condition, Below):
         return value is not None and value < condition.value
-    if isinstance(condition, Holding):
+    if isinstance(condition, Containing):
         contained = (any(text in value for text in group) for group in condition.groups)
         return value is not None and all(each == condition.wanted for each in contained)
     return bool(value == condition)

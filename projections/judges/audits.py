@@ -13,7 +13,7 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.projections.engine.projection import InOrder, Notes
 from verdict_ledger.projections.engine.store import AnyOf, Store, Table
-from verdict_ledger.projections.judges.table import id_in
+from verdict_ledger.projections.judges.table import item_id_in
 from verdict_ledger.projections.judges.tracking import CERTIFICATES, tracking_in, with_tracking
 
 
@@ -35,7 +35,7 @@ class _Sightings(Notes):
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
         if revision and revision.rounds:
-            sighting = sighting_of(id_in(record.originator_id), record.position, revision)
+            sighting = sighting_of(item_id_in(record.originator_id), record.position, revision)
             for name in revision.rounds:
                 self.by_round[name].append(sighting)
 

@@ -25,7 +25,7 @@ from verdict_ledger.projections.engine.packing import (
 )
 from verdict_ledger.projections.engine.store import Above, AnyOf, Below, Store, Where, pages
 from verdict_ledger.projections.judges.subject import Subject
-from verdict_ledger.projections.judges.table import JUDGED, JudgedRow, id_in, judged_row
+from verdict_ledger.projections.judges.table import JUDGED, JudgedRow, item_id_in, judged_row
 from verdict_ledger.projections.withdrawals.table import WITHDRAWN, left_round
 
 Load = Callable[[list[str]], Iterable[Item]]
@@ -235,7 +235,7 @@ class Framer:
         return sorted(key for (key,) in self._store.tally(JUDGED, ("key",), where))
 
     def items(self, answer: Answer, people: str) -> list[str]:
-        return [id_in(stream) for stream in self.streams(answer, people)]
+        return [item_id_in(stream) for stream in self.streams(answer, people)]
 
     def _labelled(self) -> Iterator[tuple[JudgedRow, str]]:
         """A round's items that are in the frame. One that is short of ratings is undecided."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from verdict_ledger.domain.judges.certificates import Absence, Lapse, Standing, lapse_of
+from verdict_ledger.domain.judges.certificates import Absence, CertificateState, Lapse, lapse_of
 from verdict_ledger.domain.judges.events import (
     CertificateRetested,
     CertificateRevoked,
@@ -26,7 +26,7 @@ from verdict_ledger.projections.judges.tracking import (
 
 def standings(
     store: Store, records: Sequence[Record[Any]], changed: Sequence[Retest], as_of: int, head: int
-) -> list[Standing]:
+) -> list[CertificateState]:
     """Every certificate's state at `as_of`.
 
     `store` has the rows as of `head`, the end of the log, and they serve for the past too.
@@ -65,7 +65,7 @@ def standings(
             if restoration.position <= as_of
         ]
         states.append(
-            Standing(
+            CertificateState(
                 record,
                 begun=tracking.begun is not None and tracking.begun <= as_of,
                 lasting=[lapse for lapse in lapses if lapse and lapse.position <= as_of],
@@ -82,12 +82,14 @@ def _last(kind: type[Any], records: Sequence[Record[Any]]) -> dict[str, Record[A
     return {str(r.event.certificate): r for r in records if isinstance(r.event, kind)}
 
 
-def present_tracking(store: Store, standing: Standing) -> Tracking:
+def present_tracking(store: Store, standing: CertificateState) -> Tracking:
     [row] = store.get(CERTIFICATES, [str(standing.record.position)]).values()
     return tracking_in(row)
 
 
-def lapses_to_tell(store: Store, standing: Standing, after: int) -> Iterator[tuple[int, Lapse]]:
+def lapses_to_notify(
+    store: Store, standing: CertificateState, after: int
+) -> Iterator[tuple[int, Lapse]]:
     """The lapses that give a notice after a position, each with the position of its notice.
 
     A certificate that a lasting cause has lapsed gives none for a further one.

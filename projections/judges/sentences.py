@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from verdict_ledger.domain.items.tags import Wanted, each_wanted
-from verdict_ledger.domain.judges.certificates import FROM_THE_START, Standing
+from verdict_ledger.domain.judges.certificates import FROM_THE_START, CertificateState
 from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Stratum, Version
 from verdict_ledger.domain.judges.gates import Gate, Obstacle
 from verdict_ledger.domain.judges.verdicts import Reliance
@@ -293,7 +293,7 @@ def revoked(revocation: "Revocation") -> str:
     return f"Revoked {counted(len(revocation.certificates), 'certificate')} of {judge}."
 
 
-def covered(standing: Standing) -> str:
+def covered(standing: CertificateState) -> str:
     record, onset = standing.record, standing.uncovered_from
     later = " It lapsed later, for ratings from " + position_text(onset) + "." if onset else ""
     for restoration in standing.restorations[-1:]:
@@ -307,12 +307,16 @@ def covered(standing: Standing) -> str:
     return signed + f" covers this rating, with {error_rates(record.event)}." + later
 
 
-def uncovered(certificates: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
+def uncovered(
+    certificates: list[CertificateState], rating: Reliance, tags: Mapping[str, str]
+) -> str:
     why = why_uncovered(certificates, rating, tags)
     return "No certificate covers this rating" + (": " + why if why else ".")
 
 
-def why_uncovered(certificates: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
+def why_uncovered(
+    certificates: list[CertificateState], rating: Reliance, tags: Mapping[str, str]
+) -> str:
     """Why none of a judge's certificates covers a rating. Empty if it has never had one."""
     for standing in reversed(certificates):
         if standing.is_of(rating, tags) and standing.lasting:

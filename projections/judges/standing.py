@@ -9,9 +9,9 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.domain.judges.certificates import (
+    CertificateState,
     Lapse,
     Restoration,
-    Standing,
     certificates_for,
     covering,
 )
@@ -21,7 +21,7 @@ from verdict_ledger.domain.remedies import joined
 from verdict_ledger.projections.engine.packing import unpack_tags
 from verdict_ledger.projections.engine.store import Above, Store, pages
 from verdict_ledger.projections.judges import sentences
-from verdict_ledger.projections.judges.table import JUDGED, id_in, reliances_in
+from verdict_ledger.projections.judges.table import JUDGED, item_id_in, reliances_in
 from verdict_ledger.projections.judges.tracking import (
     JUDGES,
     JudgeRow,
@@ -150,7 +150,7 @@ class Cover:
     specificity: Interval | None = None
 
 
-def certificate_of(standing: Standing) -> Certificate:
+def certificate_of(standing: CertificateState) -> Certificate:
     record, event = standing.record, standing.record.event.model_copy(deep=True)
     not_copied = ("rater", "where", "unjudged", "confidence", "follows_version")
     fields = {name: value for name, value in event if name not in not_copied}
@@ -177,7 +177,7 @@ def certificate_of(standing: Standing) -> Certificate:
 
 def read_judges(
     store: Store,
-    certificates: list[Standing],
+    certificates: list[CertificateState],
     governance: Governance,
     rubric: str | None,
     *,
@@ -209,7 +209,7 @@ def read_judges(
 
 
 def _state(
-    row: JudgeRow, certificates: list[Standing], governance: Governance
+    row: JudgeRow, certificates: list[CertificateState], governance: Governance
 ) -> tuple[State, str]:
     if valid := [standing for standing in certificates if standing.is_valid]:
         by_scope = {str(standing.record.event.where): standing for standing in valid}
@@ -231,7 +231,7 @@ def _state(
 
 
 def decisions_at_risk(
-    store: Store, rubric: str, certificates: list[Standing]
+    store: Store, rubric: str, certificates: list[CertificateState]
 ) -> dict[str, dict[str, bool]]:
     """For each judge, the ids of its items at risk, each with whether it is approved."""
     of_rubric = [standing for standing in certificates if standing.record.event.rubric == rubric]
@@ -241,11 +241,11 @@ def decisions_at_risk(
             ratings, tags = reliances_in(row.relies_on), unpack_tags(row.tags)
             if not any(covering(of_rubric, rating, tags) for rating in ratings):
                 for rating in ratings:
-                    at_risk[rating.judge][id_in(row.key)] = row.approved
+                    at_risk[rating.judge][item_id_in(row.key)] = row.approved
     return at_risk
 
 
-def covers_of(revision: Revision, certificates: list[Standing]) -> list[Cover]:
+def covers_of(revision: Revision, certificates: list[CertificateState]) -> list[Cover]:
     of_rubric, covers = (
         [s for s in certificates if s.record.event.rubric == revision.scorer.rubric.name],
         [],

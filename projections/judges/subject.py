@@ -80,7 +80,7 @@ def judge_on_trial(store: Store, trial: TrialOpened) -> Subject:
     return Subject(scorer.rubric.name, trial.rater, trial.trial, version, in_rows)
 
 
-def stands_in_for(store: Store, trial: TrialOpened) -> str | None:
+def judge_replaced_by(store: Store, trial: TrialOpened) -> str | None:
     """The judge to compare a trial with: the one that it names, or else the rubric's only one."""
     judges = judges_of(store, trial.definition.name)
     return spelling_among(trial.rater, judges) or (next(iter(judges)) if len(judges) == 1 else None)

@@ -115,6 +115,6 @@ def reliances_in(packed: str | None) -> list[Reliance]:
     return [Reliance(judge, version, int(at)) for judge, version, at in unpack_rows(packed)]
 
 
-def id_in(key: str) -> str:
+def item_id_in(key: str) -> str:
     """The item's id in a row's key, which is its stream: item/RUBRIC/ID."""
     return key.split("/", 2)[2]

@@ -15,8 +15,8 @@ from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.model import Rubric, Verdict
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.projections.engine.store import AnyOf, Store, Where
-from verdict_ledger.projections.judges.subject import stands_in_for
-from verdict_ledger.projections.judges.table import JUDGED, id_in, unpack_verdicts
+from verdict_ledger.projections.judges.subject import judge_replaced_by
+from verdict_ledger.projections.judges.table import JUDGED, item_id_in, unpack_verdicts
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +108,7 @@ def compare(
     store: Store, opened: Record[TrialOpened], in_force: Rubric, rounds: Collection[RoundOpened]
 ) -> TrialComparison:
     """Compare a trial with the judge in force. `rounds` are the rubric's random ones, in order."""
-    judge, where = stands_in_for(store, opened.event), {"rubric": in_force.name}
+    judge, where = judge_replaced_by(store, opened.event), {"rubric": in_force.name}
     both = {
         verdicts: (before, after)
         for (verdicts,) in store.tally(JUDGED, ("verdicts",), where)
@@ -117,7 +117,7 @@ def compare(
     }
     compared: Where = {**where, "verdicts": AnyOf(both)}
     rows = {
-        id_in(key): row
+        item_id_in(key): row
         for key, *row in sorted(store.tally(JUDGED, ("key", "verdicts", "people"), compared))
     }
     flips = [

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import orjson
 
 from verdict_ledger.domain.items.papers import Paper
-from verdict_ledger.domain.papers.held import DuplicateLinks, StoredRecord, current_positions
 from verdict_ledger.domain.papers.index import Index
-from verdict_ledger.domain.papers.shelf import MOST_SUSPECTS
+from verdict_ledger.domain.papers.placing import MOST_SUSPECTS
+from verdict_ledger.domain.papers.stored import DuplicateLinks, StoredRecord, current_positions
 from verdict_ledger.domain.papers.traits import traits_of
 from verdict_ledger.projections.engine.store import Above, AnyOf, Store, Where
 from verdict_ledger.projections.papers.table import PAPERS, citation_in, doubts_in, records_in
@@ -88,7 +88,7 @@ class DuplicateCounts(NamedTuple):
     separated: int
 
 
-class Doubted:
+class SuspectedPairs:
     """One review's suspected pairs, and the merges and separations that people have made."""
 
     def __init__(self, store: Store, stages: Collection[str]) -> None:
@@ -159,7 +159,7 @@ def read_duplicates(store: Store, stages: Sequence[str]) -> tuple[list[Group], l
 
     The caller fills in their `citations` and `papers`, which need the items' events.
     """
-    pairs = Doubted(store, stages)
+    pairs = SuspectedPairs(store, stages)
     by_paper: dict[str, list[StoredRecord]] = defaultdict(list)
     columns = ("found_at", "item", "records")
     for _, item, records in sorted(

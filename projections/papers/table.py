@@ -7,7 +7,9 @@ import orjson
 
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.papers.held import (
+from verdict_ledger.domain.papers.ids import Names, id_key
+from verdict_ledger.domain.papers.placing import StoredPaper
+from verdict_ledger.domain.papers.stored import (
     DuplicateLinks,
     StoredRecord,
     citation_of,
@@ -16,11 +18,9 @@ from verdict_ledger.domain.papers.held import (
     id_keys_of,
     records_of,
 )
-from verdict_ledger.domain.papers.ids import Names, id_key
-from verdict_ledger.domain.papers.shelf import StoredPaper
 from verdict_ledger.projections.engine.packing import in_set, pack_set, unpack_names
 from verdict_ledger.projections.engine.projection import PerItem
-from verdict_ledger.projections.engine.store import AnyOf, Holding, Store, Table, Where
+from verdict_ledger.projections.engine.store import AnyOf, Containing, Store, Table, Where
 
 # Past this many ids, it is quicker to read every paper's than to search for each.
 _SEARCHED_FOR = 20
@@ -109,6 +109,6 @@ def read_names(
     where: Where = {"rubric": AnyOf(stages)}
     if wanted is not None and len(wanted) <= _SEARCHED_FOR:
         texts = tuple(str(text) for name in wanted for text in in_set(id_key(name)).texts)
-        where = {**where, "ids": Holding([texts])}
+        where = {**where, "ids": Containing([texts])}
     rows = sorted(store.tally(PAPERS, ("item", "ids"), where))
     return Names(((item, filter(None, unpack_names(ids))) for item, ids in rows))

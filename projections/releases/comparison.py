@@ -8,7 +8,7 @@ from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK, Caution
 from verdict_ledger.domain.judges.events import Interval
 from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate_on
 from verdict_ledger.domain.releases.differences import (
-    Mark,
+    AnswerVerdict,
     Rates,
     paired,
     shares,
@@ -117,7 +117,7 @@ def _gates(
     request: ComparisonRequest,
     pairing: Pairing,
     rates: Rates | None,
-    marks: list[list[Mark]],
+    marks: list[list[AnswerVerdict]],
     too_little_for_gate: bool,
     obstacle: Obstacle | None,
 ) -> list[Gate]:
@@ -139,7 +139,7 @@ def _too_few_labels(sides: list[ComparedSystem]) -> bool:
     return sum(side.labels for side in sides) < LEAST_TO_CHECK
 
 
-def _changes(old: list[Mark], new: list[Mark]) -> dict[str, float]:
+def _changes(old: list[AnswerVerdict], new: list[AnswerVerdict]) -> dict[str, float]:
     """The change in the share of approvals, for each input that has one."""
     before, after = shares(old, None)[0], shares(new, None)[0]
     names = sorted(before, key=_in_counting_order)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK, Caution
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.judges.certificates import Standing, covering
+from verdict_ledger.domain.judges.certificates import CertificateState, covering
 from verdict_ledger.domain.judges.gates import gate_on
 from verdict_ledger.domain.judges.restoring import lapse_to_retest
 from verdict_ledger.domain.releases.differences import rate_of, shares
@@ -17,7 +17,7 @@ from verdict_ledger.projections.judges.validation import Estimate
 
 
 def uncertified_caution(
-    outputs: Sequence[Output], certificates: list[Standing], governance: Governance
+    outputs: Sequence[Output], certificates: list[CertificateState], governance: Governance
 ) -> Caution | None:
     """A caution if none of the judge's valid `certificates` covers some output's verdict."""
     valid, rated = (
@@ -45,7 +45,7 @@ def uncertified_caution(
     )
 
 
-def _what_to_do(certificates: list[Standing], version: str) -> str:
+def _what_to_do(certificates: list[CertificateState], version: str) -> str:
     last = next(
         (standing for standing in reversed(certificates) if standing.version == version), None
     )

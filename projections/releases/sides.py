@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from verdict_ledger.domain.judges.events import Basis, Version
-from verdict_ledger.domain.releases.differences import Mark
+from verdict_ledger.domain.releases.differences import AnswerVerdict
 from verdict_ledger.domain.releases.outputs import (
     Output,
     Samples,
@@ -75,9 +75,9 @@ class Pairing:
         self.version_ids = {output.rating.version for output in self.both if output.rating}
 
     @cached_property
-    def labels(self) -> list[tuple[Basis, str | None, list[Mark]]]:
+    def labels(self) -> list[tuple[Basis, str | None, list[AnswerVerdict]]]:
         """For each system: the basis of people's labels, their round, and the labels."""
-        labels: list[tuple[Basis, str | None, list[Mark]]] = []
+        labels: list[tuple[Basis, str | None, list[AnswerVerdict]]] = []
         for outputs in self.outputs:
             if is_all_labelled(outputs):
                 labels.append(("all", None, by_people(outputs, None)))

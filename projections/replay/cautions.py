@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from verdict_ledger.domain.agreement.cautions import Caution, some_of
-from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.agreement.cautions import Caution, first_few
+from verdict_ledger.domain.judges.certificates import CertificateState
 from verdict_ledger.domain.judges.versions import is_outdated
 from verdict_ledger.domain.rubrics.model import COMPOSITE
 from verdict_ledger.domain.rubrics.ranges import best_composite
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 
-def adoption_cautions(candidate: Scorer, certificates: Iterable[Standing]) -> list[Caution]:
+def adoption_cautions(candidate: Scorer, certificates: Iterable[CertificateState]) -> list[Caution]:
     return [*_unreachable(candidate), *_lapsing(candidate, certificates)]
 
 
@@ -25,7 +25,7 @@ def _unreachable(candidate: Scorer) -> list[Caution]:
     return [Caution("unreachable_threshold", text)]
 
 
-def _lapsing(candidate: Scorer, certificates: Iterable[Standing]) -> list[Caution]:
+def _lapsing(candidate: Scorer, certificates: Iterable[CertificateState]) -> list[Caution]:
     valid = (each.record.event for each in certificates if each.is_valid)
     judges = {
         certified.rater
@@ -46,7 +46,7 @@ def lost_claim_cautions(requirements: Sequence[str]) -> list[Caution]:
     if not requirements:
         return []
     text = (
-        f"Quality rises for {some_of(list(requirements))} because weaker claims lose their "
+        f"Quality rises for {first_few(list(requirements))} because weaker claims lose their "
         "approval. Quality is the mean of the approved claims, so it can rise on less evidence."
     )
     return [Caution("quality_by_losing_claims", text)]

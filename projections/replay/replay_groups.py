@@ -23,9 +23,9 @@ from verdict_ledger.domain.items.status import (
     reconciled_scores,
     status_of,
 )
-from verdict_ledger.domain.items.versions import fits, read_other_words
+from verdict_ledger.domain.items.versions import fits, saw_other_wording
 from verdict_ledger.domain.judges.events import TrialOpened
-from verdict_ledger.domain.judges.trials import in_place_of
+from verdict_ledger.domain.judges.trials import rating_from_trial
 from verdict_ledger.domain.rubrics.codes import any_gap
 from verdict_ledger.domain.rubrics.model import Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
@@ -88,7 +88,7 @@ class TrialStandIn(NamedTuple):
 def _apply_trial_rating(item: Item, stand_in: TrialStandIn, counts: Counter[str]) -> None:
     """Give the item the trial's rating, as if `judge --stale` got that answer after adoption."""
     revision, last = item.latest, item.records[-1]
-    if event := in_place_of(stand_in.judge, revision, stand_in.trial, len(item.versions)):
+    if event := rating_from_trial(stand_in.judge, revision, stand_in.trial, len(item.versions)):
         evolve(item, replace(last, event=event, position=last.position + 1, erased=False))
         counts["covered"] = 1
     elif stand_in.judge in revision.raters:
@@ -106,7 +106,7 @@ def effect_on(
         _apply_trial_rating(item, stand_in, counts)
     held = not fits(revision, version)
     counts["reworded"] = sum(
-        read_other_words(revision, r, version) for r in revision.raters.values()
+        saw_other_wording(revision, r, version) for r in revision.raters.values()
     )
     if not held:
         move(revision, version)

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from verdict_ledger.domain.agreement.cautions import Caution
 from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.judges.certificates import CertificateState
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.research.gaps import counted_status
 from verdict_ledger.domain.rubrics.changes import describe_changes, reworded
@@ -196,7 +196,10 @@ class Replayer:
         self.counts.update({name: count * items for name, count in effect.counts.items()})
 
     def result(
-        self, catalogue: Sequence[SubRequirement], certificates: Iterable[Standing], as_of: int
+        self,
+        catalogue: Sequence[SubRequirement],
+        certificates: Iterable[CertificateState],
+        as_of: int,
     ) -> Replay:
         old, new = self.versions[-2].rubric, self.versions[-1].rubric
         trial = None

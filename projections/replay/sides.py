@@ -9,7 +9,7 @@ from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.model import VERDICT
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
-from verdict_ledger.projections.agreement.question import Question
+from verdict_ledger.projections.agreement.question import AgreementQuestion
 from verdict_ledger.projections.agreement.report import measure
 from verdict_ledger.projections.agreement.table import Pattern
 from verdict_ledger.projections.reports.gaps import Claims, gaps_of
@@ -54,7 +54,7 @@ class RubricCounts:
 def agreement_change(
     rubric: str, before: RubricCounts, after: RubricCounts
 ) -> AgreementChange | None:
-    question = Question(rubric, VERDICT, VERDICTS, ordered=False)
+    question = AgreementQuestion(rubric, VERDICT, VERDICTS, ordered=False)
     then, now = (measure(question, side.verdicts) for side in (before, after))
     if not (then.items or now.items):
         return None

@@ -12,7 +12,7 @@ from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.research.gaps import DOUBTED, GapReason, Support, quality_scale
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.store import AnyOf, Holding, Store, Where
+from verdict_ledger.projections.engine.store import AnyOf, Containing, Store, Where
 
 # How many claims have each requirement, status and exact composite.
 Claims = Mapping[tuple[Any, ...], int]
@@ -94,7 +94,8 @@ def count_claims(store: Store, rubric: str, excluded: Collection[str]) -> tuple[
     """
     claims = Counter(store.tally(CARDS, ("requirement", "status", "composite"), {"rubric": rubric}))
     approved: Where = {"rubric": rubric, "status": "approved"}
-    doubts: list[Where] = [{"open_flags": Holding([QUOTATION_FLAG])}]
+    # This is the rule of `counted_status` as a query, so that only the doubted claims are read.
+    doubts: list[Where] = [{"open_flags": Containing([QUOTATION_FLAG])}]
     doubts += [{"source": AnyOf(excluded)}] if excluded else []
     columns = ("item", "requirement", "composite")
     rows = {row for doubt in doubts for row in store.tally(CARDS, columns, {**approved, **doubt})}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.judges.certificates import CertificateState
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
 from verdict_ledger.domain.senate.events import MotionProposed
 from verdict_ledger.domain.senate.state import Senate
@@ -14,7 +14,7 @@ from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.drift.sentences import alert_in_brief
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.engine.store import Store
-from verdict_ledger.projections.judges.lapses import lapses_to_tell
+from verdict_ledger.projections.judges.lapses import lapses_to_notify
 from verdict_ledger.projections.reports.redo import describe_redo, ended_at, read_redo
 from verdict_ledger.projections.reports.senate import motion_words, opened_on
 
@@ -67,7 +67,7 @@ def notices_after(
     store: Store,
     senate: Senate,
     adopted: AdoptedRubrics,
-    certificates: list[Standing],
+    certificates: list[CertificateState],
     after: int,
     store_at: Callable[[int], Store],
 ) -> list[NoticeDraft]:
@@ -91,11 +91,13 @@ def _alerts(store: Store) -> Iterator[NoticeDraft]:
         yield NoticeDraft(alert.position, "alert.raised", alert.id, text)
 
 
-def _lapses(store: Store, certificates: list[Standing], after: int) -> Iterator[NoticeDraft]:
+def _lapses(
+    store: Store, certificates: list[CertificateState], after: int
+) -> Iterator[NoticeDraft]:
     for standing in certificates:
         event, subject = standing.record.event, str(standing.record.position)
         certificate = f"The certificate of {event.rater} under rubric {event.rubric}"
-        for position, lapse in lapses_to_tell(store, standing, after):
+        for position, lapse in lapses_to_notify(store, standing, after):
             yield NoticeDraft(
                 position, "certificate.lapsed", subject, f"{certificate} lapsed. {lapse.text}"
             )

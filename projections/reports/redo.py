@@ -10,7 +10,7 @@ from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards.table import CARDS, redoings_in
-from verdict_ledger.projections.engine.store import Above, Holding, Store, Where
+from verdict_ledger.projections.engine.store import Above, Containing, Store, Where
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ class RedoNote:
 
 def redone_in(case: str) -> Where:
     """The filter for the cards of the items that a case had redone."""
-    return {"redone": Above(0), "redoings": Holding([f"{case}\t"])}
+    return {"redone": Above(0), "redoings": Containing([f"{case}\t"])}
 
 
 def redone_items(store: Store, case: str) -> list[RedoneItem]:

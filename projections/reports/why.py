@@ -119,7 +119,7 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
-class Stage:
+class ItemStage:
     """How an item stands in one stage of its review."""
 
     rubric: str
@@ -166,7 +166,7 @@ class Why:
     events: list[HistoryEntry]
     as_of: int
     certificates: list[Cover] = field(default_factory=list)
-    stages: list[Stage] = field(default_factory=list)
+    stages: list[ItemStage] = field(default_factory=list)
     redone: list[RedoNote] = field(default_factory=list)
     requirement_text: str | None = None
     coverage: Coverage | None = None
@@ -224,10 +224,10 @@ def _withdrawn(item: Item) -> str:
     )
 
 
-def stage_of(item: Item) -> Stage:
+def stage_of(item: Item) -> ItemStage:
     if item.withdrawn:
-        return Stage(item.rubric, "withdrawn", _withdrawn(item))
-    return Stage(item.rubric, status_of(item.latest), conclusion(item.latest))
+        return ItemStage(item.rubric, "withdrawn", _withdrawn(item))
+    return ItemStage(item.rubric, status_of(item.latest), conclusion(item.latest))
 
 
 def as_source(item: Item) -> SourcePaper:

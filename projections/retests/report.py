@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from verdict_ledger.domain.drift.observations import scale_of
-from verdict_ledger.domain.retests.events import Result
-from verdict_ledger.domain.retests.outcome import Outcome
+from verdict_ledger.domain.retests.events import RetestResult
+from verdict_ledger.domain.retests.outcome import RetestOutcome
 from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -48,7 +48,7 @@ class RetestView:
     referenced: int
     balanced: int
     open: bool
-    result: Result
+    result: RetestResult
     ratings: int
     passed_over: int
     labels: list[str]
@@ -62,7 +62,7 @@ class RetestView:
     reason: str | None
 
 
-def retest_view(retest: Retest, scorer: Scorer, outcome: Outcome) -> RetestView:
+def retest_view(retest: Retest, scorer: Scorer, outcome: RetestOutcome) -> RetestView:
     event, closing = retest.event, retest.ended if retest.was_closed else None
     labels, _ = scale_of(scorer, event.dimension)
     places = range(len(labels))

@@ -15,7 +15,7 @@ from verdict_ledger.projections.cards.queries import count_items
 from verdict_ledger.projections.cards.table import CARDS, FLAGGED, RETRACTED
 from verdict_ledger.projections.engine.packing import unpack_counts, unpack_names
 from verdict_ledger.projections.engine.store import AnyOf, Store
-from verdict_ledger.projections.papers.duplicates import Doubted
+from verdict_ledger.projections.papers.duplicates import SuspectedPairs
 from verdict_ledger.projections.rounds.table import RoundRow, rounds_of
 from verdict_ledger.projections.withdrawals.table import left_round
 from verdict_ledger.projections.work.demand import open_rounds
@@ -175,7 +175,9 @@ def _stage(
         ratings_needed=sum(ratings * count for ratings, count in left),
         to_reconcile=count_items(store, {"rubric": rubric, "queue": FLAGGED}),
         to_advance=_count_to_advance(store, follows, rubric) if follows else 0,
-        suspects=0 if follows else len(Doubted(store, in_order(governance, rubric)).waiting()),
+        suspects=0
+        if follows
+        else len(SuspectedPairs(store, in_order(governance, rubric)).waiting()),
         to_redo=count_items(store, {"rubric": rubric, "turn": AnyOf(RETRACTED)}),
     )
 

@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any
 
 from verdict_ledger.domain.items.content import Content
-from verdict_ledger.domain.items.papers import Paper, paper_of, with_what_it_lacks
+from verdict_ledger.domain.items.papers import Paper, paper_of, with_gaps_filled
 from verdict_ledger.projections.write_up.reviews import PaperStanding
 
 _CITATION = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid")
@@ -38,4 +38,4 @@ def _citation(contents: list[Content]) -> Paper:
         if erased:
             break
     title, _, rest = text.strip().partition("\n")
-    return reduce(with_what_it_lacks, papers or [Paper(title.strip(), rest.strip() or None)])
+    return reduce(with_gaps_filled, papers or [Paper(title.strip(), rest.strip() or None)])

@@ -19,7 +19,7 @@ def folded_here(monkeypatch):
     """Two workers share even a short log. It lists the pages that this process folds itself."""
     pages, call = [], PageFolder.__call__
     monkeypatch.setenv("VLEDGER_WORKERS", "2")
-    monkeypatch.setattr(projecting, "SHARED_FROM", 1)
+    monkeypatch.setattr(projecting, "EVENTS_WORTH_WORKERS", 1)
     monkeypatch.setattr(log, "PAGE", 23)
     monkeypatch.setattr(PageFolder, "__call__", lambda *both: pages.append(both) or call(*both))
     return pages

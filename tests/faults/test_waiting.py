@@ -17,7 +17,7 @@ from verdict_ledger import Busy, InvalidInput, Ledger
 from verdict_ledger.adapters.postgres import write_lock
 from verdict_ledger.adapters.web.server import create_app
 from verdict_ledger.core import session
-from verdict_ledger.services.imports.run import Counting
+from verdict_ledger.services.imports.run import OutcomeCounter
 
 # The clock is read under the lock.
 SUSPENDED = """
@@ -120,7 +120,7 @@ def test_all_who_wait_for_an_import_go_before_its_next_batch(
     path = write("a.csv", "item,rater,label\n" + "".join(f"i{n},x,a\n" for n in range(4)))
     monkeypatch.setattr(write_lock, "_LULL_SECONDS", 1)
     monkeypatch.setattr(write_lock, "GIVING_WAY_SECONDS", 20)
-    count_in, writes, queue = Counting.add, [], server._session.database._lock
+    count_in, writes, queue = OutcomeCounter.add, [], server._session.database._lock
 
     def let_writers_queue(*arguments):
         if not writes:
@@ -136,7 +136,7 @@ def test_all_who_wait_for_an_import_go_before_its_next_batch(
         with ledger._session.reading() as now:
             return now.log.connection.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount
 
-    monkeypatch.setattr(Counting, "add", let_writers_queue)
+    monkeypatch.setattr(OutcomeCounter, "add", let_writers_queue)
     with ThreadPoolExecutor(8) as pool:
         ledger.import_files(path, rubric="r", batch_size=2)
     assert "".join(entry.item[0] for entry in ledger.log()[1:]) == "ii" + "w" * 8 + "ii"

@@ -7,7 +7,7 @@ import pytest
 
 from tests.known.test_judges import HANNA, near
 from tests.support.basics import needs_shared
-from verdict_ledger.domain.releases.differences import Mark, paired
+from verdict_ledger.domain.releases.differences import AnswerVerdict, paired
 
 pytestmark = needs_shared
 # Old and new, and then the difference: judged, with all labels, and with a third of them.
@@ -58,5 +58,7 @@ def test_the_formula_with_labels_on_every_third_input(pair):
     for row in rows("items"):
         story, prompt = row["item"], prompt_of(row["item"])
         people = 2 * sum(votes[story]) > len(votes[story])
-        marks[row["system"]].append(Mark(str(prompt), people, judge[story], prompt % 3 == 0))
+        marks[row["system"]].append(
+            AnswerVerdict(str(prompt), people, judge[story], prompt % 3 == 0)
+        )
     assert dict(paired(*map(marks.get, pair)).difference) == near(*KNOWN[pair][2])

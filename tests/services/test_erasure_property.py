@@ -13,7 +13,7 @@ from tests.support.planted import CORE, marker, plant
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.web.server import create_app
 from verdict_ledger.domain.erasure.texts import texts_of
-from verdict_ledger.domain.registry import _CLASSES, READERS
+from verdict_ledger.domain.registry import EVENT_CLASSES, READERS
 
 SEEDS = range(int(os.environ.get("VLEDGER_TEST_SEEDS", 2)))
 ITEMS = ["c1", "c2", "h1", "q1", "q2", "s1", "wide-2", "i140"]
@@ -102,7 +102,7 @@ def test_an_erased_marker_is_nowhere_and_no_figure_moves(seed, ledger, cli, owne
         for text in texts_of(READERS[entry.type](entry.data))
         if CORE in repr(text.value)
     }
-    declared = {(kind.topic, path) for kind in _CLASSES for path in kind.free_text}
+    declared = {(kind.topic, path) for kind in EVENT_CLASSES for path in kind.free_text}
     assert declared - marked == UNMARKED
     signed = ledger.checkpoint()
     holding = {

@@ -7,7 +7,7 @@ from tests.support.wrong_files import VOTES, loader
 
 @pytest.fixture
 def ledger(ledger, write, monkeypatch):
-    monkeypatch.setattr("verdict_ledger.services.rubrics.progress.ITEMS_AT_ONCE", 2)
+    monkeypatch.setattr("verdict_ledger.core.progress.ITEMS_AT_ONCE", 2)
     loader(ledger, write)("votes.csv", VOTES + "".join(f"i{n},r1,include\n" for n in range(5)))
     return ledger
 

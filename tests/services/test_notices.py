@@ -248,10 +248,10 @@ def test_a_long_run_outlasts_its_webhook_and_its_database(ledger, receiver, capl
         recorder = ledger._session.database.application.recorder
 
         def cut_off(connection, *place):
-            del recorder.keep_place
+            del recorder.save_position
             connection.execute("SELECT pg_terminate_backend(pg_backend_pid())")
 
-        recorder.keep_place = cut_off
+        recorder.save_position = cut_off
         assert next(watcher).type == "case.ruled"
     assert "The database is not answering" in caplog.messages[-1]
     assert len(receiver.taken) == 2

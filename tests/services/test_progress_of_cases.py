@@ -4,12 +4,11 @@ import pytest
 
 from tests.services.test_senate import MEMBERS, TWO_NEEDED, carry, lenient_judge
 from verdict_ledger.core import progress
-from verdict_ledger.services import case_items
 
 
 @pytest.fixture
 def case(ledger, monkeypatch):
-    monkeypatch.setattr(case_items, "ITEMS_AT_ONCE", 20)
+    monkeypatch.setattr("verdict_ledger.core.progress.ITEMS_AT_ONCE", 20)
     monkeypatch.setattr(progress, "PAGE", 20)
     alerts = lenient_judge(ledger)
     ledger.seat(*MEMBERS)
@@ -46,7 +45,7 @@ def test_opening_a_retest_reports_progress(ledger, case, before):
 
 
 def test_agreement_on_aspects_reports_progress(ledger, monkeypatch):
-    monkeypatch.setattr(case_items, "ITEMS_AT_ONCE", 1)
+    monkeypatch.setattr("verdict_ledger.core.progress.ITEMS_AT_ONCE", 1)
     for item in "abc":
         ledger.submit(item, rubric="coverage", query="Why?", text="So.", plan=["Starch"])
     check_progress(ledger.agreement, "coverage", dimension="aspect_coverage")

@@ -262,7 +262,8 @@ def vars_of(card):
 
 
 def test_compare_and_a_judged_estimate_report_progress_to_the_end(ledger, nights, monkeypatch):
-    monkeypatch.setattr("verdict_ledger.services.releases.ITEMS_AT_ONCE", 60)
+    monkeypatch.setattr("verdict_ledger.core.progress.ITEMS_AT_ONCE", 60)
+    monkeypatch.setattr("verdict_ledger.core.progress.PAGE", 60)
     steps = []
     compare(ledger, progress=lambda *step: steps.append(step))
     assert steps == [(60, 200), (100, 200), (160, 200), (200, 200)]

@@ -120,15 +120,16 @@ def test_verify_draws_each_sample_again_and_finds_one_that_was_picked(ledger, mo
 
 
 def test_opening_a_round_reports_its_progress(ledger, monkeypatch):
-    monkeypatch.setattr("verdict_ledger.services.rubrics.progress.ITEMS_AT_ONCE", 25)
+    monkeypatch.setattr("verdict_ledger.core.progress.ITEMS_AT_ONCE", 25)
     steps = []
     ledger.open_round("all", rubric="screening", progress=lambda *step: steps.append(step))
     assert steps == [(25, 60), (50, 60), (60, 60)]
 
 
 def test_retracting_a_raters_work_reports_one_bar_for_search_and_retraction(ledger, monkeypatch):
-    monkeypatch.setattr("verdict_ledger.services.rubrics.progress.ITEMS_AT_ONCE", 30)
-    steps = []
+    monkeypatch.setattr("verdict_ledger.core.progress.ITEMS_AT_ONCE", 30)
+    monkeypatch.setattr("verdict_ledger.core.progress.PAGE", 30)
+    steps, events = [], ledger.position()
     ledger.retract_all(rater="judge", reason="Wrong", progress=lambda *step: steps.append(step))
-    assert sorted(set(steps)) == [(25, 100), (50, 100), (75, 100), (100, 100)]
-    assert steps == sorted(steps)
+    assert [round(4 * done / events) for done, _ in steps] == [1, 2, 3, 4]
+    assert {total for _, total in steps} == {events}

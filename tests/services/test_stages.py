@@ -133,7 +133,7 @@ def test_a_card_says_when_nobody_gave_its_composite(ledger, cli):
 
 
 def test_advance_reports_progress_after_each_batch(ledger, monkeypatch):
-    monkeypatch.setattr("verdict_ledger.services.stages.ITEMS_AT_ONCE", 1)
+    monkeypatch.setattr("verdict_ledger.core.progress.ITEMS_AT_ONCE", 1)
     ledger.acting_as("b").rate("p2", {"decision": "include"})
     steps = []
     ledger.advance(FULL, progress=lambda *step: steps.append(step))

@@ -65,7 +65,7 @@ class Review:
     def ask(self, command):
         """The names of the events that a command to the Senate gives."""
         raters = {name for item in self.fold.items.values() for name in item.latest.raters}
-        facts = senate_rules.Facts(self.alerts, self.governance.suspended, raters)
+        facts = senate_rules.SenateFacts(self.alerts, self.governance.suspended, raters)
         by = getattr(command, "by", "lead")
         names = self._record(senate_rules.decide(self.senate, command, facts), by)
         for case in self.senate.open_cases:

@@ -26,7 +26,7 @@ from verdict_ledger.projections.engine.store import Store
 
 AT_ONCE = 1_000
 # A worker takes half a second to start, which fewer events would not repay.
-SHARED_FROM = 30_000
+EVENTS_WORTH_WORKERS = 30_000
 
 
 def live_store(log: Log) -> PostgresStore:
@@ -46,7 +46,7 @@ def project(
     progress: Progress | None = None,
 ) -> None:
     """Fold the events after a position. Workers take pages, and this process stores the results."""
-    workers = workers_wanted() if log.size - after >= SHARED_FROM else 0
+    workers = workers_wanted() if log.size - after >= EVENTS_WORTH_WORKERS else 0
     # A worker would have to read a long item again for each of its pages.
     if workers and log.has_stream_longer_than(ITEM_STREAMS, LONG_HISTORY):
         workers = 0

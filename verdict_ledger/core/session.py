@@ -11,7 +11,6 @@ from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.settings import lift_time_limits
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.catch_up import catch_up, catch_up_if_far_behind
-from verdict_ledger.core.progress import Progress as Progress
 from verdict_ledger.core.unit_of_work import Actor, UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput

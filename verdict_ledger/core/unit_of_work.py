@@ -12,10 +12,11 @@ from verdict_ledger.adapters.postgres.application import SealedRecorder
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.handles import Spellings
 from verdict_ledger.core.idempotency import check_repeat, digest_of, stored_key
+from verdict_ledger.core.progress import Progress, in_batches, split_progress
 from verdict_ledger.core.projecting import live_store
 from verdict_ledger.core.quotations import claims_to_check, quotation_steps
 from verdict_ledger.core.states import governance_at, retests_at, senate_to_change
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.decision import Decision, Sweep, SweepTotals
 from verdict_ledger.domain.documents.events import QuotationChecked
 from verdict_ledger.domain.erasure.blanks import BROUGHT_BY_IMPORT, BUILT_IN
@@ -33,7 +34,7 @@ from verdict_ledger.domain.items.results import CommandResult, result_of
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.judges.events import TRIALS_STREAM, TrialOpened
 from verdict_ledger.domain.judges.trials import Trials, resumed
-from verdict_ledger.domain.papers.merging import Step
+from verdict_ledger.domain.papers.merging import MergeStep
 from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.retests import state as retest_state
 from verdict_ledger.domain.retests.events import RETESTS_STREAM
@@ -156,11 +157,12 @@ class UnitOfWork:
             if event := ending(retest, self.view.retest_outcome(retest)):
                 self.append(RETESTS_STREAM, event)
 
-    def record(self, decision: Decision) -> SweepTotals:
-        totals = SweepTotals()
+    def record(self, decision: Decision, progress: Progress | None = None) -> SweepTotals:
+        totals, sweeps = SweepTotals(), [1 for part in decision if isinstance(part, Sweep)]
+        passes = iter(split_progress(progress, self._position, sweeps))
         for part in decision:
             if isinstance(part, Sweep):
-                self._sweep(part, totals)
+                self._sweep(part, totals, next(passes))
             else:
                 self.append(*part)
         return totals
@@ -184,16 +186,16 @@ class UnitOfWork:
         self.fold.apply(record)
         return record
 
-    def _sweep(self, sweep: Sweep, totals: SweepTotals) -> None:
+    def _sweep(self, sweep: Sweep, totals: SweepTotals, progress: Progress) -> None:
         """Items are loaded and flushed a chunk at a time, so that memory stays level."""
         if sweep.rubric and sweep.items is not None:
             streams = [stream_of(sweep.rubric, item) for item in sweep.items]
         else:
             streams = self.view.item_streams(sweep.rubric, after=sweep.since - 1)
-        for start in range(0, len(streams), ITEMS_AT_ONCE):
+        for batch in in_batches(streams, progress):
             self.flush()
             self.fold.items.clear()
-            self.fold.recall(self._log.streams(streams[start : start + ITEMS_AT_ONCE]))
+            self.fold.recall(self._log.streams(batch))
             for item in list(self.fold.items.values()):
                 for event in sweep.events_for(item, totals):
                     self._emit(item, event, self._channel)
@@ -203,8 +205,8 @@ class UnitOfWork:
         """Check every claim that is due. Call it after a change to documents or papers."""
         self.flush()
         streams = claims_to_check(self.view) if self._appender else []
-        for start in range(0, len(streams), ITEMS_AT_ONCE):
-            self._check_quotations(self.items(streams[start : start + ITEMS_AT_ONCE]))
+        for batch in in_batches(streams):
+            self._check_quotations(self.items(batch))
             self.flush()
 
     def _check_quotations(self, items: Iterable[Item]) -> None:
@@ -219,7 +221,7 @@ class UnitOfWork:
         self.fold.recall(self._log.streams([s for s in streams if s not in self.fold.items]))
         return [self.fold.item(stream) for stream in streams]
 
-    def take(self, steps: Iterable[Step]) -> None:
+    def take(self, steps: Iterable[MergeStep]) -> None:
         """Record the steps of a rule about several items, which must have come from `items`.
 
         A step that is a whole record is copied with its author, channel, time and origin.

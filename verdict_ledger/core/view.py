@@ -9,6 +9,7 @@ from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.as_of import AsOf, position_of
 from verdict_ledger.core.catch_up import CurrentStore
+from verdict_ledger.core.progress import Progress, in_batches
 from verdict_ledger.core.projecting import project
 from verdict_ledger.core.states import accounts_at, governance_at, library_at, retests_at, senate_at
 from verdict_ledger.domain.access.accounts import Accounts, User, user_named
@@ -20,7 +21,7 @@ from verdict_ledger.domain.errors import AmbiguousItem, NotFound
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import WITHDRAWALS_STREAM, ImportWithdrawn
 from verdict_ledger.domain.items.state import FIND_OR_ADD, ITEM_STREAMS, Item, stream_of
-from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.judges.certificates import CertificateState
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, TRIALS_STREAM
 from verdict_ledger.domain.judges.restoring import found_changed
 from verdict_ledger.domain.judges.trials import Trials
@@ -28,7 +29,7 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, SubRequirement
 from verdict_ledger.domain.retests.bearing import with_retests
-from verdict_ledger.domain.retests.outcome import Outcome, outcome_of
+from verdict_ledger.domain.retests.outcome import RetestOutcome, outcome_of
 from verdict_ledger.domain.retests.state import Retest, Retests, unended_of
 from verdict_ledger.domain.rounds.events import ROUND_STREAMS
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
@@ -48,7 +49,6 @@ from verdict_ledger.projections.papers.table import read_names
 from verdict_ledger.projections.rounds.table import round_named
 from verdict_ledger.projections.withdrawals.table import past_ratings
 
-ITEMS_AT_ONCE = 1_000
 # Most retests have their result within this many items, so the rest need not be read.
 RETESTED_AT_ONCE = 80
 
@@ -60,7 +60,7 @@ class LedgerView:
         """A view of the past is given the `present` view, to share the tail that it has folded."""
         self.log = log
         self._present = present
-        self._outcomes: dict[str, Outcome] = {}
+        self._outcomes: dict[str, RetestOutcome] = {}
 
     def at(self, as_of: AsOf) -> "LedgerView":
         if as_of is None:
@@ -120,12 +120,12 @@ class LedgerView:
     def retests(self) -> Retests:
         return retests_at(self.log)
 
-    def retest_outcome(self, retest: Retest) -> Outcome:
+    def retest_outcome(self, retest: Retest) -> RetestOutcome:
         if retest.name not in self._outcomes:
             self._outcomes[retest.name] = self._outcome_of(retest)
         return self._outcomes[retest.name]
 
-    def _outcome_of(self, retest: Retest) -> Outcome:
+    def _outcome_of(self, retest: Retest) -> RetestOutcome:
         streams, step = list(retest.drawn), RETESTED_AT_ONCE
         pages = (streams[start : start + step] for start in range(0, len(streams), step))
         items = (item for page in pages for item in self.items(page, withdrawn=True))
@@ -153,7 +153,7 @@ class LedgerView:
         return with_retests(alert, scorer, self.retests, self.retest_outcome)
 
     @cached_property
-    def certificates(self) -> list[Standing]:
+    def certificates(self) -> list[CertificateState]:
         if not (records := self.log.streams([CERTIFICATES_STREAM])):
             return []
         changed = [one for one in self.retests.values() if found_changed(one, self.retest_outcome)]
@@ -236,14 +236,18 @@ class LedgerView:
         return self.log.stream_names(stream_of(rubric, "") if rubric else ITEM_STREAMS, after)
 
     def items(
-        self, streams: list[str], governance: Governance | None = None, *, withdrawn: bool = False
+        self,
+        streams: list[str],
+        governance: Governance | None = None,
+        *,
+        withdrawn: bool = False,
+        progress: Progress | None = None,
     ) -> Iterator[Item]:
         """Those of the items that exist, in the order given, a bounded number at a time.
 
         With `withdrawn`, also those of which a withdrawal left nothing. They have no revisions.
         """
-        for start in range(0, len(streams), ITEMS_AT_ONCE):
-            chunk = streams[start : start + ITEMS_AT_ONCE]
+        for chunk in in_batches(streams, progress):
             fold = Fold(governance or self.governance)
             fold.recall(self.log.streams(chunk))
             found = (fold.items[stream] for stream in chunk if stream in fold.items)

@@ -19,7 +19,6 @@ from verdict_ledger.projections.cards.tags import checked_name, checked_where, k
 from verdict_ledger.projections.drift.report import DriftReport, read_drift
 from verdict_ledger.projections.engine.packing import unpack_names
 from verdict_ledger.projections.rounds.table import round_named
-from verdict_ledger.services.case_items import read_items
 
 
 class Measures(Service):
@@ -70,7 +69,7 @@ class Measures(Service):
                 round_row = round_named(now.store, round, rubric)
                 question = question.in_round(round_row.key, unpack_names(round_row.raters or ""))
             if question.unit == "aspect":
-                items = read_items(now, now.item_streams(question.rubric), progress)
+                items = now.items(now.item_streams(question.rubric), progress=progress)
                 return read_aspect_agreement(now.store, items, question)
             return read_agreement(now.store, versions, question)
 

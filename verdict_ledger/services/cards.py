@@ -8,8 +8,8 @@ from itertools import islice
 
 from verdict_ledger.core.arguments import check_choice, check_page
 from verdict_ledger.core.as_of import AsOf, Moment, start_of
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.documents.checking import source_of
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
@@ -35,9 +35,9 @@ from verdict_ledger.projections.cards.tags import checked_where, known_tags
 from verdict_ledger.projections.documents.tracing import EXCLUDED
 from verdict_ledger.projections.engine.handles import first_spellings
 from verdict_ledger.projections.engine.packing import with_tags
-from verdict_ledger.projections.engine.store import Above, Holding, Where
+from verdict_ledger.projections.engine.store import Above, Containing, Where
 from verdict_ledger.projections.judges.standing import covers_of
-from verdict_ledger.projections.judges.table import id_in
+from verdict_ledger.projections.judges.table import item_id_in
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 from verdict_ledger.projections.reports.redo import redo_notes
 from verdict_ledger.projections.reports.why import (
@@ -55,7 +55,6 @@ from verdict_ledger.projections.work.worklist import (
     standpoints_of,
 )
 from verdict_ledger.services.case_items import cards_of_case
-from verdict_ledger.services.rubrics.progress import items_with_progress
 from verdict_ledger.services.stages import at_its_last_stage, in_every_stage, stages_meant
 
 
@@ -126,7 +125,7 @@ class Cards(Service):
                 "tags": with_tags(checked_where(now.store, rubric, where)),
                 "queue": FLAGGED if flagged else None,
                 "requirement": requirement,
-                "words": Holding([*map(spellings_of, terms_of(search))]) if search else None,
+                "words": Containing([*map(spellings_of, terms_of(search))]) if search else None,
                 "rated_by": rated_by(
                     None if rater is None else _known_rater(now, rater), also_rated_by
                 ),
@@ -134,7 +133,7 @@ class Cards(Service):
             }
             if rater is None or since is None:
                 rows = now.store.select(CARDS, wanted, limit=limit, offset=offset)
-                return cards_of(now, items_with_progress(now, [row.key for row in rows], progress))
+                return cards_of(now, now.items([row.key for row in rows], progress=progress))
             found = _rated_since(now, wanted, rater, start_of(now.log, since), progress)
             end = None if limit is None else offset + limit
             return cards_of(now, islice(found, offset, end))
@@ -302,11 +301,11 @@ def had_rated(ledger: Service, item: str, rubric: str | None) -> bool:
     return bool(spelling_among(ledger.by, finished_raters(then.latest)))
 
 
-def own_ids(ledger: Service, name: str) -> set[str]:
+def ids_of_same_paper(ledger: Service, name: str) -> set[str]:
     """That id, and the main id of any paper that is also known by it."""
     with ledger._session.reading() as now:
         meant = now.papers_meant([stream_of(rubric, name) for rubric in now.governance.rubrics])
-    return {name, *map(id_in, meant.values())}
+    return {name, *map(item_id_in, meant.values())}
 
 
 def entries_at(ledger: Service, positions: list[int]) -> list[LogEntry]:
@@ -332,7 +331,7 @@ def _rated_since(
     """No row says when a rater rated, so this folds the items that have changed since."""
     recent: Where = {**wanted, "last_position": Above(since.position - 1)}
     changed = now.store.tally(CARDS, ("key",), recent)
-    for item in items_with_progress(now, sorted(key for (key,) in changed), progress):
+    for item in now.items(sorted(key for (key,) in changed), progress=progress):
         if any(revision is item.latest for revision, _ in rated_since(item, rater, since)):
             yield item
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.items.retractions import rulings_on, stood_at
 from verdict_ledger.domain.items.state import Item
@@ -43,7 +43,7 @@ class CaseItems:
             # Ask only for the first event, since a rule expects it to be recorded before the next.
             any(sweep.rule(item))
             for sweep, on_read in zip(sweeps, passes, strict=True)
-            for item in read_items(now, now.item_streams(sweep.rubric, sweep.since - 1), on_read)
+            for item in now.items(now.item_streams(sweep.rubric, sweep.since - 1), progress=on_read)
         )
 
     def at_risk(self) -> list[str]:
@@ -116,15 +116,6 @@ def cards_of_case(now: LedgerView, name: str) -> Where:
     return {"key": AnyOf(CaseItems(now, now.senate, case).at_risk())}
 
 
-def read_items(view: LedgerView, streams: list[str], progress: Progress | None) -> Iterator[Item]:
-    """`view.items`, with a report of progress after each batch."""
-    for start in range(0, len(streams), ITEMS_AT_ONCE):
-        batch = streams[start : start + ITEMS_AT_ONCE]
-        yield from view.items(batch)
-        if progress:
-            progress(start + len(batch), len(streams))
-
-
 def _since_the_onset(
     view: LedgerView, doubted: Iterable[DoubtedWork], progress: Progress | None = None
 ) -> Iterator[Item]:
@@ -133,4 +124,4 @@ def _since_the_onset(
         for rubric, since in earliest([*doubted]).items()
         for stream in view.item_streams(rubric, after=since - 1)
     ]
-    return read_items(view, streams, progress)
+    return view.items(streams, progress=progress)

@@ -10,17 +10,17 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput, Refused, bad_option, quoted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item, stream_of
-from verdict_ledger.domain.papers.held import citations_by_record
 from verdict_ledger.domain.papers.merging import merge
+from verdict_ledger.domain.papers.stored import citations_by_record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.text import check_reason
 from verdict_ledger.projections.papers.duplicates import (
-    Doubted,
     DuplicateCounts,
     Duplicates,
     Group,
     Suspect,
+    SuspectedPairs,
     read_duplicates,
 )
 from verdict_ledger.projections.papers.sentences import citation_text
@@ -135,7 +135,7 @@ def duplicate_counts(now: LedgerView, rubric: str) -> DuplicateCounts:
     stages = in_order(now.governance, rubric)
     if stages[:1] != [rubric]:
         return DuplicateCounts(0, 0, 0)
-    return Doubted(now.store, stages).counts()
+    return SuspectedPairs(now.store, stages).counts()
 
 
 def _reviews(now: LedgerView, rubric: str | None) -> list[list[str]]:

@@ -26,7 +26,7 @@ from verdict_ledger.domain.erasure.events import ERASURES_STREAM, TextErased
 from verdict_ledger.domain.erasure.texts import Path, Text
 from verdict_ledger.domain.errors import Conflict, NotFound, Refused, StoreError
 from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
-from verdict_ledger.domain.papers.held import doubts_of, moved_events, other_papers_in
+from verdict_ledger.domain.papers.stored import doubts_of, moved_events, other_papers_in
 from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, missing_from
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered

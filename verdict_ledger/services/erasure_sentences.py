@@ -23,16 +23,16 @@ def totals(erasure: Erasure) -> str:
 
 
 def fields_of(event: ErasedFrom) -> str:
-    counts = Counter(map(plainly, event.fields))
+    counts = Counter(map(field_name, event.fields))
     return ", ".join(name if count == 1 else f"{name} ({count})" for name, count in counts.items())
 
 
-def plainly(field: str) -> str:
+def field_name(field: str) -> str:
     """The name that users know a field by, from its dotted path in an event."""
     return field_at(field.split("."))
 
 
-def stays(erasure: Erasure) -> str:
+def beyond_reach_on_a_page(erasure: Erasure) -> str:
     """`beyond_reach` for a page, which shows no positions."""
     return (
         f"Beyond reach: the text of {counted(len(erasure.beyond_reach), 'event')} was recorded by "

@@ -18,9 +18,9 @@ from verdict_ledger.adapters.files.output.xlsx import write_xlsx
 from verdict_ledger.adapters.postgres.settings import lift_time_limits
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import ITEMS_AT_ONCE, Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.tags import Wanted
@@ -139,13 +139,6 @@ def _log_entries(now: LedgerView, progress: Progress | None) -> Iterator[object]
             progress(page[-1].position, now.position)
 
 
-def _items(now: LedgerView, streams: list[str], progress: Progress | None) -> Iterator[Item]:
-    for start in range(0, len(streams), ITEMS_AT_ONCE):
-        yield from now.items(batch := streams[start : start + ITEMS_AT_ONCE])
-        if progress:
-            progress(start + len(batch), len(streams))
-
-
 def _references_with_progress(
     now: LedgerView, rubric: str | None, rows: Rows, progress: Progress
 ) -> Iterator[dict[str, Any]]:
@@ -171,7 +164,9 @@ def _write_items(
     file: IO[bytes],
     progress: Progress | None,
 ) -> int:
-    items = _items(now, having_tags(now.store, now.item_streams(rubric), tags, rubric), progress)
+    items = now.items(
+        having_tags(now.store, now.item_streams(rubric), tags, rubric), progress=progress
+    )
     if format == "history":
         return write_object(file, _papers(now, items, all_papers=not tags))
     if format == "coverage":

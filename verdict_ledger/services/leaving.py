@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from verdict_ledger.core.session import Progress
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Conflict, NotFound, suggestion
@@ -10,7 +10,6 @@ from verdict_ledger.domain.items.retracting import Retracting
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.engine.handles import HANDLES, first_spellings
 from verdict_ledger.projections.replay.report import Replay
-from verdict_ledger.services.rubrics.progress import items_with_progress
 from verdict_ledger.services.taking_out import StatusChange, TakingOut, ids_by_rubric
 
 _MOST_NAMES_LISTED = 30
@@ -60,7 +59,7 @@ def streams_rated(
     no table lists partial ratings and bare verdicts by rater.
     """
     streams, models = set(), set()
-    for item in items_with_progress(now, now.item_streams(rubric, after), progress):
+    for item in now.items(now.item_streams(rubric, after), progress=progress):
         if rule.chosen(item):
             streams.add(item.stream)
         if rule.model is not None:
@@ -101,17 +100,3 @@ def retract(
         as_of,
         taking_out.replays(f"Ratings by {rule.rater} are retracted."),
     )
-
-
-def in_two_halves(progress: Progress | None) -> tuple[Progress | None, Progress | None]:
-    """Split one bar between the search for ratings and their retraction.
-
-    The size of the second job is not known until the first has ended, so each counts to 50 of 100.
-    """
-    if progress is None:
-        return None, None
-
-    def half(start: int) -> Progress:
-        return lambda done, total: progress(start + (50 * done // total if total else 50), 100)
-
-    return half(0), half(50)

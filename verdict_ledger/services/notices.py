@@ -12,7 +12,7 @@ from typing import TypeVar
 import orjson
 import tenacity
 
-from verdict_ledger.adapters.postgres.database import may_pass
+from verdict_ledger.adapters.postgres.database import is_transient
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Session
 from verdict_ledger.domain.errors import bad_option
@@ -80,7 +80,11 @@ class _Watcher:
         # likely misnamed than down.
         if starting_from:
             with self._session.reading() as now:
-                start = 0 if now.log.place_of(self._name) else now.log.place_of(starting_from)
+                start = (
+                    0
+                    if now.log.watcher_position(self._name)
+                    else now.log.watcher_position(starting_from)
+                )
             if start:
                 self._save_place(start)
         place, head, due = self._read_due()
@@ -105,7 +109,7 @@ class _Watcher:
     def _read_due(self) -> tuple[int, int, list[Notice]]:
         """The place, the log's end and the notices between them, all from one snapshot."""
         with self._session.reading() as now:
-            place = now.log.place_of(self._name)
+            place = now.log.watcher_position(self._name)
             if place >= now.position:
                 return place, now.position, []
             drafts = notices_after(
@@ -127,13 +131,13 @@ class _Watcher:
             return place, now.position, due
 
     def _save_place(self, position: int) -> None:
-        self._with_retries(lambda: self._session.database.keep_place(self._name, position))
+        self._with_retries(lambda: self._session.database.save_position(self._name, position))
 
     def _with_retries(self, step: Callable[[], T]) -> T:
         if self._once:
             return step()
         return tenacity.Retrying(
-            retry=tenacity.retry_if_exception(may_pass),
+            retry=tenacity.retry_if_exception(is_transient),
             wait=tenacity.wait_exponential(POLL_SECONDS, max=30),
             before_sleep=lambda _: logging.getLogger("verdict_ledger").warning(
                 "The database is not answering. Trying again."

@@ -8,11 +8,11 @@ from verdict_ledger.domain.errors import Conflict, Refused
 from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.papers import separating
-from verdict_ledger.domain.papers.held import doubts_of
+from verdict_ledger.domain.papers.stored import doubts_of
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.text import clean_id
-from verdict_ledger.projections.papers.duplicates import Doubted
+from verdict_ledger.projections.papers.duplicates import SuspectedPairs
 from verdict_ledger.projections.papers.table import PAPERS, read_names
 from verdict_ledger.services.imports.withdrawing import withdrawals_since
 from verdict_ledger.services.stages import at_its_last_stage
@@ -91,7 +91,7 @@ class PaperPair:
         return Settled(outcome, [*items], self._stages[0], recorded)
 
     def keep_apart(self, reason: str) -> Settled:
-        is_new = not Doubted(self._work.view.store, self._stages).are_apart(*self.ids)
+        is_new = not SuspectedPairs(self._work.view.store, self._stages).are_apart(*self.ids)
         if is_new:
             self.check_as_seen()
             one, other = (self._live(name)[0] for name in self.ids)

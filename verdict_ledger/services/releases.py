@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.state import stream_of
@@ -14,7 +14,7 @@ from verdict_ledger.domain.items.systems import system_name
 from verdict_ledger.domain.judges.certificates import certificates_for
 from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.judges.gates import check_judged, check_minimum
-from verdict_ledger.domain.judges.trials import check_decides
+from verdict_ledger.domain.judges.trials import check_approval_rule
 from verdict_ledger.domain.judges.verdicts import version_in_force
 from verdict_ledger.domain.releases.outputs import Output, Samples, output_of
 from verdict_ledger.domain.rounds.sampling import Redraw
@@ -64,7 +64,7 @@ class Comparing(Service):
         if (old := system_name(old)) == (new := system_name(new)):
             raise InvalidInput(f"Both systems are {old!r}. Give the old one, and then the new.")
         with self._session.reading(as_of) as now:
-            check_decides(now.versions(rubric)[-1].rubric)
+            check_approval_rule(now.versions(rubric)[-1].rubric)
             streams = {system: streams_of(now.store, rubric, system) for system in (old, new)}
             judge = _choose_judge(now, rubric, [*streams[old], *streams[new]], judge, needed=judged)
             named = [round] if isinstance(round, str) else round or ()
@@ -120,17 +120,13 @@ def read_outputs(
     progress: Progress | None,
 ) -> list[list[Output]]:
     """Load each group of item streams, and report the progress through all the groups."""
-    outputs: list[list[Output]] = []
-    done, total = 0, sum(map(len, groups))
-    for streams in groups:
-        outputs.append([])
-        for start in range(0, len(streams), ITEMS_AT_ONCE):
-            batch = streams[start : start + ITEMS_AT_ONCE]
-            outputs[-1] += (output_of(item, judge, samples) for item in now.items(batch))
-            done += len(batch)
-            if progress:
-                progress(done, total)
-    return outputs
+    sizes = [*map(len, groups)]
+    return [
+        [output_of(item, judge, samples) for item in now.items(streams, progress=on_group)]
+        for streams, on_group in zip(
+            groups, split_progress(progress, sum(sizes), sizes), strict=True
+        )
+    ]
 
 
 def _choose_judge(

@@ -1,8 +1,8 @@
 """`Ledger`'s methods for gaps and coverage."""
 
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.projections.reports.coverage import (
@@ -12,7 +12,6 @@ from verdict_ledger.projections.reports.coverage import (
     summarise,
 )
 from verdict_ledger.projections.reports.gaps import Gaps, read_gaps
-from verdict_ledger.services.rubrics.progress import items_with_progress
 
 
 class Research(Service):
@@ -57,4 +56,4 @@ class Research(Service):
         """
         with self._session.reading(as_of) as now:
             scorer = now.versions(rubric)[-1]
-            return summarise(scorer, items_with_progress(now, now.item_streams(rubric), progress))
+            return summarise(scorer, now.items(now.item_streams(rubric), progress=progress))

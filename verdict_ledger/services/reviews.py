@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from verdict_ledger.core.as_of import AsOf, start_of
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
+from verdict_ledger.core.progress import in_batches
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.imports.searches import SEARCHES_STREAM, described
 from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.items.tags import Wanted
@@ -65,8 +66,8 @@ def reference_rows(
             and (not tags or any((stream_of(n, paper.item),) in tagged for n in linked.stages))
         ]
         chosen.sort(key=lambda paper: (paper.item, paper.stage, paper.status))
-        for start in range(0, len(chosen), ITEMS_AT_ONCE):
-            yield from _rows(now, chosen[start : start + ITEMS_AT_ONCE])
+        for batch in in_batches(chosen):
+            yield from _rows(now, batch)
 
 
 def _rows(now: LedgerView, papers: list[PaperStanding]) -> Iterator[dict[str, Any]]:

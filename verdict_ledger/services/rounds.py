@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from verdict_ledger.core.arguments import check_choice, optional_reason
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import NotFound, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import FIND_OR_ADD, stream_of
 from verdict_ledger.domain.items.tags import Wanted
-from verdict_ledger.domain.judges.trials import check_decides
+from verdict_ledger.domain.judges.trials import check_approval_rule
 from verdict_ledger.domain.rounds.decide import (
     Candidates,
     OpenRound,
@@ -29,10 +29,9 @@ from verdict_ledger.projections.cards.tags import checked_where
 from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import AnyOf, Where
 from verdict_ledger.projections.judges.subject import Subject, judge_in_force, judges_of
-from verdict_ledger.projections.judges.table import JUDGED, id_in
+from verdict_ledger.projections.judges.table import JUDGED, item_id_in
 from verdict_ledger.projections.rounds.report import Round, round_view
 from verdict_ledger.projections.rounds.table import rounds_of
-from verdict_ledger.services.rubrics.progress import ItemCounter
 
 
 class Rounds(Service):
@@ -90,7 +89,7 @@ class Rounds(Service):
             now, judge = work.view, None
             scorer = now.versions(rubric)[-1]
             if balance is not None:
-                check_decides(scorer.rubric)
+                check_approval_rule(scorer.rubric)
                 judge = judge_in_force(now.store, rubric, balance)
             command = OpenRound(
                 name=name,
@@ -113,10 +112,8 @@ class Rounds(Service):
             if seen is not None:
                 check_as_counted(frame, _frame(now.at(seen), command, judge))
             chosen = Candidates(frame, root, scorer.policy, bool(judges), judge.id if judge else "")
-            counter = ItemCounter(sample or len(frame), progress)
-            work.record(counter.counting_sweeps(open_round(command, chosen)))
+            work.record(open_round(command, chosen), progress)
             work.flush()
-            counter.finish()
             return _read_round(work.view, name)
 
     def close_round(self, name: str) -> Round:
@@ -173,7 +170,7 @@ def _frame(now: LedgerView, command: OpenRound, judge: Subject | None) -> dict[s
     if judge is None:
         return dict.fromkeys(chosen)
     answers = {
-        id_in(key): judge.answer(verdicts)
+        item_id_in(key): judge.answer(verdicts)
         for key, verdicts in now.store.tally(JUDGED, ("key", "verdicts"), where)
     }
     return {item: answers[item] for item in chosen if answers.get(item) in VERDICTS}

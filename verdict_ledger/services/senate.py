@@ -25,7 +25,7 @@ from verdict_ledger.domain.senate.choices import (
     senate_choices,
 )
 from verdict_ledger.domain.senate.decide import (
-    Facts,
+    SenateFacts,
     check_may_propose,
     check_motion_options,
     check_not_pending,
@@ -49,7 +49,7 @@ from verdict_ledger.projections.replay.proposed import as_proposed, trial_of
 from verdict_ledger.projections.replay.report import Flip
 from verdict_ledger.projections.reports.redo import redo_of, redone_items
 from verdict_ledger.projections.reports.senate import CaseView, SenateView, case_view, senate_view
-from verdict_ledger.services.case_items import CaseItems, alerts_for_cases, read_items
+from verdict_ledger.services.case_items import CaseItems, alerts_for_cases
 from verdict_ledger.services.rubrics.candidates import amendment, completed, replay
 from verdict_ledger.services.rubrics.methods import RubricSource
 
@@ -104,7 +104,7 @@ class Governing(Service):
         """
         with self._session.reading() as now:
             lapses = standing_lapses(now.certificates)
-            facts = Facts(now.alerts, now.governance.suspended, lapses=lapses)
+            facts = SenateFacts(now.alerts, now.governance.suspended, lapses=lapses)
             return senate_choices(now.senate, now.governance, facts)
 
     def case_choices(self, case: str) -> CaseChoices:
@@ -116,7 +116,7 @@ class Governing(Service):
         with self._session.reading() as now:
             found, by = now.senate.case(case), spelling_among(self.by, now.senate.members)
             raters = raters_ever(now.store) if by and not (found.pending or found.closed_at) else ()
-            facts = Facts(now.alerts, now.governance.suspended, raters)
+            facts = SenateFacts(now.alerts, now.governance.suspended, raters)
             return case_choices(now.senate, found, by or self.by, facts)
 
     def seat(self, *members: str) -> SenateView:
@@ -220,7 +220,12 @@ class Governing(Service):
                 # Refuse now if we can, because the replay may take long.
                 check_may_propose(work.senate, work.senate.case(case), by, _facts(work))
                 amended, proposed_replay = amendment(
-                    work.view, candidate, from_now=from_now, trial=trial, replacing=replacing
+                    work.view,
+                    candidate,
+                    from_now=from_now,
+                    trial=trial,
+                    replacing=replacing,
+                    progress=progress,
                 )
                 proposal = replace(
                     proposal, rubric=amended, from_now=from_now, replay=proposed_replay
@@ -254,9 +259,8 @@ class Governing(Service):
         """
         with self._session.governing() as work:
             by = work.names.act_as_one_of(work.senate.members)
-            _decide(
-                work, commands.Vote(case, by, yes, optional_reason(reason), motion, evidence_id)
-            )
+            vote = commands.Vote(case, by, yes, optional_reason(reason), motion, evidence_id)
+            _decide(work, vote, progress=progress)
             return _counted_case_view(work.view, work.senate, case, progress)
 
     def acknowledge(self, *alerts: str, reason: str) -> list[Alert]:
@@ -345,17 +349,18 @@ def _decide(
     command: commands.SenateCommand,
     raters: Collection[str] = (),
     lapses: Sequence[CaseLapse] = (),
+    progress: Progress | None = None,
 ) -> None:
     """Record a command, and then whatever the votes in each open case now decide."""
     facts = replace(_facts(work), raters=raters, lapses=lapses)
     work.record(decide(work.senate, command, facts))
     for case in work.senate.open_cases:
-        work.record(count_votes(work.senate, case, work.governance, facts.alerts))
+        work.record(count_votes(work.senate, case, work.governance, facts.alerts), progress)
     work.flush()
 
 
-def _facts(work: UnitOfWork) -> Facts:
-    return Facts(work.view.alerts, work.governance.suspended)
+def _facts(work: UnitOfWork) -> SenateFacts:
+    return SenateFacts(work.view.alerts, work.governance.suspended)
 
 
 def _counted_case_view(
@@ -404,7 +409,7 @@ def _retraced(now: LedgerView, alert: Alert, progress: Progress | None) -> Retra
     reach = 20 * NEAR
     while True:
         after = max(0, alert.onset_position - reach)
-        items = read_items(now, now.item_streams(alert.rubric, after=after), progress)
+        items = now.items(now.item_streams(alert.rubric, after=after), progress=progress)
         series = RetracedSeries(alert, items, after)
         if not after or series.count_before_onset >= min(NEAR, alert.onset - 1):
             return series

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from verdict_ledger.core.progress import Progress, in_batches
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.advancing import advance, advance_of, stage_before
 from verdict_ledger.domain.items.events import FlagRaised, ItemAdvanced
@@ -70,8 +70,8 @@ class Stages(Service):
             statuses = {row[0]: row[1] for row in rows}
             ids = sorted(i for i, status in statuses.items() if status == "approved" or i in here)
             advanced, flagged, lost = 0, 0, []
-            for start in range(0, len(ids), ITEMS_AT_ONCE):
-                streams = [stream_of(before, i) for i in ids[start : start + ITEMS_AT_ONCE]]
+            for batch in in_batches(ids, progress):
+                streams = [stream_of(before, i) for i in batch]
                 commands = [advance_of(item, rubric) for item in work.view.items(streams)]
                 for command, outcome in zip(commands, work.execute(commands), strict=True):
                     if isinstance(outcome, LedgerError):
@@ -83,8 +83,6 @@ class Stages(Service):
                     lost += [item.id] * ("lost_approval" in item.latest.open_flags)
                 work.flush()
                 work.fold.items.clear()
-                if progress:
-                    progress(start + len(streams), len(ids))
             undecided = sum(status in ("pending", "disputed") for status in statuses.values())
             return Advanced(rubric, before, advanced, undecided, lost, flagged, work.view.position)
 

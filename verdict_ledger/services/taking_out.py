@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verdict_ledger.core.session import Progress
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.decision import Rule, Sweep
 from verdict_ledger.domain.items.events import ItemEvent
@@ -13,7 +13,6 @@ from verdict_ledger.domain.rubrics.model import CardStatus, Status
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.projections.replay.preview import DryRunReplay, counts_of
 from verdict_ledger.projections.replay.report import Replay
-from verdict_ledger.services.rubrics.progress import ItemCounter
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,12 +43,11 @@ class TakingOut:
 
         A review's stages are taken in order.
         """
-        counter = ItemCounter(sum(map(len, ids.values())), progress)
-        rule = counter.counting(self._apply_and_note)
-        for rubric in in_order(self._work.governance):
-            if rubric in ids:
-                self._work.record([Sweep(rule, rubric, items=sorted(ids[rubric]))])
-        counter.finish()
+        rubrics = [rubric for rubric in in_order(self._work.governance) if rubric in ids]
+        self._work.record(
+            [Sweep(self._apply_and_note, rubric, items=sorted(ids[rubric])) for rubric in rubrics],
+            progress,
+        )
         self.changes.sort(key=lambda change: (change.rubric, change.item))
 
     def replays(self, change: str) -> list[Replay]:

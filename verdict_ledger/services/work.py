@@ -9,8 +9,9 @@ from functools import partial
 from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.unrated import StoredUnratedItems
 from verdict_ledger.core.as_of import AsOf, Moment, start_of
+from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.access.events import RaterFinished
 from verdict_ledger.domain.handles import handle_key
@@ -33,7 +34,6 @@ from verdict_ledger.services.leaving import (
     Withdrawal,
     check_as_seen,
     check_model,
-    in_two_halves,
     known_name,
     retract,
     streams_rated,
@@ -186,12 +186,12 @@ class Sharing(Service):
         """
         rater, reason = clean_handle(rater), check_reason(reason)
         model = model if model is None else check_text(model, "model")
-        searching, retracting = in_two_halves(progress)
         # The long search comes before the lock, so that others can go on writing.
         with self._session.reading() as now:
             now.check_rubric(rubric)
             first = Since() if since is None else start_of(now.log, since)
             rule, searched = Retracting(known_name(now, rater), reason, first, model), now.position
+            searching, retracting = split_progress(progress, now.position, [1, 1])
             streams, models = streams_rated(now, rule, rubric, first.position - 1, searching)
             check_model(rule, models)
         with self._session.rehearsing() if dry_run else self._session.writing() as work:

@@ -14,7 +14,11 @@ from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.spool import UNDATED
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.commands import Command, Rate, Retract, Submit
-from verdict_ledger.domain.items.duplicates import is_content_of, is_held, standing_of
+from verdict_ledger.domain.items.duplicates import (
+    is_already_imported,
+    is_content_of,
+    overwritten_score_state,
+)
 from verdict_ledger.domain.items.events import JudgeFailed, Rating
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import timestamp
@@ -150,9 +154,9 @@ def _mark_recorded(entries: list[ReadEntry], item: Item, given_rater: str | None
         (read, command) for read in entries if (command := _under_given_name(read, given_rater))
     ]
     number_repeats([*copies.values(), *(command for _, command in renamed)])
-    recorded = {key for key, command in copies.items() if is_held(item, command)}
+    recorded = {key for key, command in copies.items() if is_already_imported(item, command)}
     for read, command in renamed:
-        read.already_recorded = id(read) not in recorded and is_held(item, command)
+        read.already_recorded = id(read) not in recorded and is_already_imported(item, command)
     _mark_overwritten([read for read in entries if read.first_given], recorded, item)
     _mark_old_retractions(entries, recorded, item)
 
@@ -195,7 +199,7 @@ def _mark_overwritten(entries: list[ReadEntry], recorded: set[int], item: Item) 
         ):
             continue
         key = command.rater, *command.scores
-        standing = standing_of(item, command, read.first_given, first_times)
+        standing = overwritten_score_state(item, command, read.first_given, first_times)
         if id(read) not in recorded:
             read.already_recorded = standing != "new"
         read.undecided = standing == "undecided" and key not in with_later_entry

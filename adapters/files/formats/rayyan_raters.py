@@ -22,7 +22,7 @@ def join_raters(votes: list[Vote], context: Context, rubric: str, dimension: str
 
     If their votes do not show who is who, the file is refused.
     """
-    known, names = context.known_raters(rubric), context.shelf(rubric).names
+    known, names = context.known_raters(rubric), context.papers_of(rubric).names
     without_alias = [v for v in votes if v.names and v.names[0] and not context.has_alias(*v.names)]
     new: Decisions = defaultdict(dict)
     for vote in (vote for vote in without_alias if vote.names[0] not in known):

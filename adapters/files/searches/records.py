@@ -20,7 +20,12 @@ from verdict_ledger.domain.items.commands import Command, Find, Origin
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.papers.ids import doi_in, identity_of, keys_of
-from verdict_ledger.domain.papers.shelf import TOOL_MARK_PREFIX, NewRecord, RecordPlace, Shelf
+from verdict_ledger.domain.papers.placing import (
+    TOOL_MARK_PREFIX,
+    NewRecord,
+    RecordPlace,
+    ReviewPapers,
+)
 from verdict_ledger.domain.papers.traits import traits_of
 from verdict_ledger.domain.text import check_text, clean_id, counted
 
@@ -147,16 +152,18 @@ def _checked(entry: Citation, paper: Paper, number: int, marks: Counter[str]) ->
     return _CheckedRecord(entry.place, number, ids, entry.tags or None, record)
 
 
-def _placed(records: list[_CheckedRecord], shelf: Shelf, reading: Reading) -> list[RecordPlace]:
+def _placed(
+    records: list[_CheckedRecord], review: ReviewPapers, reading: Reading
+) -> list[RecordPlace]:
     new = [checked.record for checked in records]
-    placed, notes, reading.is_a_search = shelf.place(reading.file, new, screened=reading.screened)
+    placed, notes, reading.is_a_search = review.place(reading.file, new, screened=reading.screened)
     pairs = [*zip(records, placed, strict=True)]
     reading.paper_at = {checked.place: place.item for checked, place in pairs}
-    reading.searches = shelf.oldest_first({place.search for place in placed})
+    reading.searches = review.oldest_first({place.search for place in placed})
     reading.suspects = sum(bool(place.suspects) for place in placed)
     reading.notes += notes
     suffixed = [p.item for checked, p in pairs if p.item.startswith(f"{checked.ids[0]}~")]
-    erased = [place.item for place in placed if place.item in shelf.erased]
+    erased = [place.item for place in placed if place.item in review.erased]
     for what, some in {
         "Kept under a suffix, since another paper has the id": suffixed,
         "Taken for duplicates of erased items": erased,
@@ -171,7 +178,7 @@ def _commands(
 ) -> Iterator[Command]:
     """`papers` is the table that holds each record's text."""
     lacking = {"title": 0, "abstract": 0}
-    places = _placed(records, context.shelf(rubric), reading)
+    places = _placed(records, context.papers_of(rubric), reading)
     texts = context.scratch.execute(f"SELECT paper FROM {papers} ORDER BY rowid")
     for checked, place, (packed,) in zip(records, places, texts, strict=True):
         origin = Origin(reading.file, checked.place)

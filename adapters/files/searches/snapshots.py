@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from verdict_ledger.adapters.files.reading import Context, Reading
 from verdict_ledger.domain.items.commands import Rate
-from verdict_ledger.domain.items.duplicates import is_held
+from verdict_ledger.domain.items.duplicates import is_already_imported
 from verdict_ledger.domain.items.state import Item, Rater
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.model import label_text
@@ -29,7 +29,7 @@ def compare_with_earlier(votes: Reading, papers: set[str], context: Context, rub
         for rater in _imported(item, raters):
             if (command := last.get((item.id, rater.name))) is None:
                 cleared.append(item.id)
-            elif is_held(item, command):
+            elif is_already_imported(item, command):
                 repeats += 1
                 if _differs(command, rater):
                     changed_back.append((command, len(item.records) + 1))

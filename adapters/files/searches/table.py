@@ -20,7 +20,7 @@ from verdict_ledger.adapters.files.searches.screened import read_screened
 from verdict_ledger.adapters.files.tables.cells import Cells
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.header import Header, tag_columns
-from verdict_ledger.adapters.files.tables.table import too_long
+from verdict_ledger.adapters.files.tables.table import too_many_cells
 from verdict_ledger.adapters.files.tables.vote_columns import vote_columns
 from verdict_ledger.adapters.files.tagging import TagOptions
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
@@ -180,7 +180,7 @@ def _citations(
             continue
         try:
             if any(trimmed[width:]):
-                raise too_long(row, width)
+                raise too_many_cells(row, width)
             record = _citation(number, row + [""] * (width - len(row)), cells, headings)
             if _NO_TITLE.fullmatch(record.title) and not (record.abstract or record.doi):
                 raise InvalidInput(f"{quoted(record.title)} is no paper's title. Remove that row.")

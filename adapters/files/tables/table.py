@@ -150,7 +150,7 @@ class _Table:
         for number, row in self.rows:
             used, problems = False, len(reading.problems)
             if len(row) > width and any(cell.strip() for cell in row[width:]):
-                self._refuse(number, row, self.sides[0], too_long(row, width))
+                self._refuse(number, row, self.sides[0], too_many_cells(row, width))
                 continue
             row += [""] * (max(width - len(row), 0) + 1)
             tagged, sides = None, self.sides
@@ -277,7 +277,7 @@ class _Table:
                 self.reading.add_problem(number, other, header.cells[index])
 
 
-def too_long(row: list[str], width: int) -> InvalidInput:
+def too_many_cells(row: list[str], width: int) -> InvalidInput:
     return InvalidInput(
         f"it has {len(row)} cells under {width} headings. "
         "Put quotation marks around any cell that holds the separator."

@@ -133,7 +133,7 @@ def report_erasure(
     if erasure.texts:
         notice.append(f"{sentences.KEPT_ELSEWHERE}.")
     if erasure.beyond_reach:
-        notice.append(f"{sentences.stays(erasure)}.")
+        notice.append(f"{sentences.beyond_reach_on_a_page(erasure)}.")
     if erasure.in_names:
         events = counted(len(erasure.in_names), "event")
         notice.append(f"The words stay in an id, a name, a tag or the like, in {events}.")
@@ -168,7 +168,7 @@ def _texts(entry: LogEntry, paths: list[str], words: str) -> list[TextToErase]:
     """An event's texts to erase, one for each field. A document's pages are joined into one."""
     by_field: dict[str, list[str]] = {}
     for path in paths:
-        by_field.setdefault(sentences.plainly(path), []).append(_text_at(entry.data, path))
+        by_field.setdefault(sentences.field_name(path), []).append(_text_at(entry.data, path))
     found, choice = [], ChosenTexts(words or None)
     for field, parts in by_field.items():
         text = "\n\n".join(parts)

@@ -28,7 +28,7 @@ from verdict_ledger.domain.errors import Conflict, InvalidInput, ItemWithdrawn
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.cards.tasks import Task, title_of
-from verdict_ledger.services.imports.withdrawal_sentences import needs_no_work
+from verdict_ledger.services.imports.withdrawal_sentences import withdrawn_item_message
 from verdict_ledger.services.one_read import in_one_read
 from verdict_ledger.services.own_ratings import own_ratings
 from verdict_ledger.services.work import offer_next, round_needs_rater
@@ -86,7 +86,9 @@ def rate_page(
                 decided = _is_reconciled(ledger, task)
         except ItemWithdrawn:
             # A rating that was refused because the item was withdrawn comes back here too.
-            return visitor.done(needs_no_work(item), "/rate", rubric=rubric, extra=extra_flag)
+            return visitor.done(
+                withdrawn_item_message(item), "/rate", rubric=rubric, extra=extra_flag
+            )
         scores, aspects = score_fields(task.dimensions), aspect_fields(task)
         statuses = {field.name: field.given for field in aspects if field.given}
         return visitor.page(

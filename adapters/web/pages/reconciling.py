@@ -30,7 +30,7 @@ from verdict_ledger.projections.cards.card import CardReconciliation
 from verdict_ledger.projections.cards.queue import Reason
 from verdict_ledger.projections.cards.tasks import Task, title_of
 from verdict_ledger.projections.work.worklist import Worklist
-from verdict_ledger.services.imports.withdrawal_sentences import needs_no_work
+from verdict_ledger.services.imports.withdrawal_sentences import withdrawn_item_message
 
 REASON_WORDS = {
     "flagged": "Flagged",
@@ -85,7 +85,7 @@ def reconcile_page(
     if card.status == "withdrawn":
         # A decision that was refused because the item was withdrawn comes back here too.
         query = {"rubric": card.rubric, "reason": reason, "after": card.item}
-        return visitor.done(needs_no_work(card.item), "/reconcile/next", **query)
+        return visitor.done(withdrawn_item_message(card.item), "/reconcile/next", **query)
     task, definition = _task_and_rubric(visitor, item, card.rubric)
     standpoints = visitor.ledger.standpoints(item, rubric=card.rubric)
     scores = score_fields(task.dimensions)

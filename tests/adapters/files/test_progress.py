@@ -30,6 +30,7 @@ def test_an_export_moves_in_steps_to_its_total(ledger, write, monkeypatch, forma
     rows = "".join(f"p{n},Study {name},On {name}\n" for n, name in enumerate("abcde"))
     ledger.import_files(write("search.csv", "id,title,abstract\n" + rows))
     monkeypatch.setattr(exports, "ITEMS_AT_ONCE", 2)
+    monkeypatch.setattr("verdict_ledger.core.progress.ITEMS_AT_ONCE", 2)
     monkeypatch.setattr(log, "PAGE", 2)
     rubric = None if format == "events" else "screening"
     steps = steps_of(ledger.export, format, io.BytesIO(), rubric=rubric)

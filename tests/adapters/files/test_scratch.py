@@ -93,7 +93,7 @@ def test_a_refusal_that_a_worker_finds_stops_the_whole_import(ledger, write, mon
     path, before, here = write("b.csv", "item,rater,label\n" + rows.replace(",a", ",b")), 31, []
     call = rehearsal.Rehearsal.__call__
     monkeypatch.setattr(rehearsal.Rehearsal, "__call__", lambda *a: here.append(1) or call(*a))
-    monkeypatch.setattr(run, "SHARED_FROM", 1)
+    monkeypatch.setattr(run, "COMMANDS_WORTH_A_WORKER", 1)
     monkeypatch.setenv("VLEDGER_WORKERS", "2")
     with pytest.raises(ImportRefused) as caught:
         ledger.import_files(path, rubric="r", batch_size=5)
@@ -249,7 +249,7 @@ def test_an_interrupted_import_says_how_to_finish_it(cli, write, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(run.Counting, "add", interrupt)
+    monkeypatch.setattr(run.OutcomeCounter, "add", interrupt)
     path = write("a.csv", "item,rater,rigor_score\nc1,ann,4\n")
     done = cli.run("import", path, "--rubric", "evidence", code=1)
     assert "Whatever it had recorded stays. Run the same import again" in done.err

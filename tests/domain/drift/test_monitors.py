@@ -8,7 +8,7 @@ from tests.support.streams import first_alert, stream
 from verdict_ledger.domain.drift.alerts import table_of
 from verdict_ledger.domain.drift.observations import TEAM, Repeat, SeriesName
 from verdict_ledger.domain.drift.series import Observations
-from verdict_ledger.domain.drift.watch import Watch
+from verdict_ledger.domain.drift.watch import RubricMonitors
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 
 PAIR, RATER = SeriesName("pair", "A", "B"), SeriesName("rater", "A", "*")
@@ -17,7 +17,7 @@ PAIR, RATER = SeriesName("pair", "A", "B"), SeriesName("rater", "A", "*")
 def run(pairs, labels, ordered, step=5000, *, name=PAIR, others=0, topics=None, partners=()):
     policy = '[policy]\ntopic = "topic"' if topics else ""
     rubric = scale_rubric([*range(labels)], "ordinal" if ordered else "nominal", extra=policy)
-    watch, alerts = Watch(scorer_of(rubric), 1, watched=Counter({name.kind: others})), []
+    watch, alerts = RubricMonitors(scorer_of(rubric), 1, watched=Counter({name.kind: others})), []
     count = len(pairs)
     columns = (
         *map(bytes, zip(*pairs, strict=True)),

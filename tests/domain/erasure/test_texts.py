@@ -10,7 +10,7 @@ from verdict_ledger.domain.erasure.choosing import ChosenTexts
 from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.items.events import FlagRaised
 from verdict_ledger.domain.record import Event
-from verdict_ledger.domain.registry import _CLASSES
+from verdict_ledger.domain.registry import EVENT_CLASSES
 
 
 def undeclared(kind, declared, path=""):
@@ -28,7 +28,7 @@ def undeclared(kind, declared, path=""):
     return {p for at, kinds in inner.items() for k in kinds for p in undeclared(k, declared, at)}
 
 
-@pytest.mark.parametrize("kind", _CLASSES)
+@pytest.mark.parametrize("kind", EVENT_CLASSES)
 def test_every_text_field_is_declared_free_or_clear(kind):
     assert undeclared(kind, {*kind.free_text, *kind.clear_text}) == set()
     assert kind.free_text.keys().isdisjoint(kind.clear_text)

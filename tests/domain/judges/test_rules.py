@@ -6,7 +6,7 @@ import pytest
 from tests.support.basics import STRONG, WEAK
 from tests.support.review import Review
 from tests.support.story import Story
-from verdict_ledger.domain.judges.certificates import may_lapse
+from verdict_ledger.domain.judges.certificates import could_name_judge
 from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.judges.tracking import Tracking
 from verdict_ledger.domain.judges.verdicts import peoples_verdict, relies_on
@@ -88,7 +88,7 @@ def test_a_lapse_by_version_is_permanent_and_a_trials_waits_for_its_version():
 def test_a_floor_alert_lapses_no_certificate(monitor, lapses):
     review = Review()
     review.onset("judge", "ann", shifted="judge")
-    assert may_lapse(replace(review.alerts[0], monitor=monitor), "judge") == lapses
+    assert could_name_judge(replace(review.alerts[0], monitor=monitor), "judge") == lapses
 
 
 @pytest.mark.parametrize(("approved", "drawn"), [(50, 10), (3, 3), (96, 16)])

@@ -5,11 +5,11 @@ import pytest
 from scipy.stats import norm
 from statsmodels.stats.proportion import proportion_confint
 
-from verdict_ledger.domain.releases.differences import Mark, paired, rate_of
+from verdict_ledger.domain.releases.differences import AnswerVerdict, paired, rate_of
 
 
 def marks(verdicts):
-    return [Mark(str(n), verdict) for n, verdict in enumerate(verdicts)]
+    return [AnswerVerdict(str(n), verdict) for n, verdict in enumerate(verdicts)]
 
 
 def bonett_and_price(gained, lost, size):
@@ -50,8 +50,8 @@ def test_a_missing_verdict_counts_against_the_new_system_and_is_in_no_value():
 
 
 def test_an_input_counts_once_however_often_it_was_answered():
-    old = [Mark("a", True)] * 9 + [Mark("b", False)]
-    new = [Mark("a", True), Mark("a", False), Mark("b", True)]
+    old = [AnswerVerdict("a", True)] * 9 + [AnswerVerdict("b", False)]
+    new = [AnswerVerdict("a", True), AnswerVerdict("a", False), AnswerVerdict("b", True)]
     found = paired(old, new)
     assert (found.old, found.new, found.difference.value) == (0.5, 0.75, 0.25)
 
@@ -64,8 +64,8 @@ def test_repeated_answers_do_not_narrow_a_rate():
 def test_a_sample_stands_for_its_stratum():
     # People approve one of the two drawn from eight approvals, and neither of two rejections.
     labels = [True, False, *[None] * 6]
-    new = [Mark(str(n), y, "approved", n < 2) for n, y in enumerate(labels)]
-    new += [Mark(name, False, "rejected", True) for name in "89"]
+    new = [AnswerVerdict(str(n), y, "approved", n < 2) for n, y in enumerate(labels)]
+    new += [AnswerVerdict(name, False, "rejected", True) for name in "89"]
     found = paired(marks([False] * 10), new)
     # The items count as 2.5, -1.5, six of 0.5 and two of 0. X is 0.8² × 0.75 / 4².
     centre, squares, thin = 4 / 12, 6.25 + 2.25 + 1.5, 0.03

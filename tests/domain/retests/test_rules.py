@@ -8,11 +8,15 @@ from statistics import mean
 import pytest
 
 from benchmarks import retest as benchmark
-from verdict_ledger.domain.retests.drawing import Earlier, draw
+from verdict_ledger.domain.retests.drawing import EarlierRating, draw
 from verdict_ledger.domain.retests.events import Drawn
-from verdict_ledger.domain.retests.sequential import Labels, SequentialTest, movement
+from verdict_ledger.domain.retests.sequential import RetestScale, SequentialTest, movement
 
-FIVE, THREE_KINDS, TWO = Labels(5, ordered=True), Labels(3, ordered=False), Labels(2, ordered=False)
+FIVE, THREE_KINDS, TWO = (
+    RetestScale(5, ordered=True),
+    RetestScale(3, ordered=False),
+    RetestScale(2, ordered=False),
+)
 
 
 def old(label, verdict=None, reference=None, balanced=False):
@@ -113,7 +117,7 @@ def test_the_draw_is_simple_if_neither_verdict_is_rare_or_nobody_else_rated(appr
 def test_references_are_left_out_if_the_raters_verdict_chose_which_items_have_one():
     def referenced(is_checked):
         others = [n % 2 if is_checked(n) else None for n in range(200)]
-        frame = [Earlier(str(n), n, n % 2, n % 2, x, x) for n, x in enumerate(others)]
+        frame = [EarlierRating(str(n), n, n % 2, n % 2, x, x) for n, x in enumerate(others)]
         return sum(each.reference is not None for each in draw(b"s", frame).drawn)
 
     assert [referenced(lambda n: n % 2), referenced(lambda n: n < 100)] == [0, 100]

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from verdict_ledger.adapters.files.documents import DocumentFile
 from verdict_ledger.adapters.processes import workers_wanted
-from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.progress import Progress
+from verdict_ledger.core.session import Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.decision import Addressed
+from verdict_ledger.domain.decision import StreamEvent
 from verdict_ledger.domain.documents.attaching import AttachOutcome, ReadFile, attach, replaced_by
 from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM, RESULTS, DocumentDetached
 from verdict_ledger.domain.documents.library import Library
@@ -176,7 +177,7 @@ class Attaching:
             # The file was read in another encoding. Detach it first, so that its claims are checked
             # again.
             detached = DocumentDetached(sha256=digest, file=file.name, replaced_by=digest)
-            _append(work, library, [Addressed(DOCUMENTS_STREAM, detached)])
+            _append(work, library, [StreamEvent(DOCUMENTS_STREAM, detached)])
             work.check_quotations()
             work.checked.clear()
         file = file._replace(pages=[] if file.pages == recorded else file.pages)
@@ -192,7 +193,7 @@ class Attaching:
             report.candidates = []
 
 
-def _append(work: UnitOfWork, library: Library, events: list[Addressed]) -> None:
+def _append(work: UnitOfWork, library: Library, events: list[StreamEvent]) -> None:
     for stream, event in events:
         record = work.append(stream, event)
         if stream == DOCUMENTS_STREAM:

@@ -5,8 +5,8 @@ from os import PathLike
 
 from verdict_ledger.core.arguments import check_page
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM, DocumentDetached
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.text import check_reason

@@ -24,7 +24,7 @@ from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.items.retractions import is_retracted
 from verdict_ledger.domain.items.revisions import is_earlier_text
 from verdict_ledger.domain.items.state import Item, stream_of
-from verdict_ledger.domain.items.withdrawn_texts import went_with_its_text
+from verdict_ledger.domain.items.withdrawn_texts import rated_withdrawn_text
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
@@ -35,7 +35,7 @@ from verdict_ledger.services.imports.searches import SearchCounts
 from verdict_ledger.services.imports.tag_notes import TagNotes
 
 
-class Counting:
+class OutcomeCounter:
     """Adds each batch's outcomes to the report, and at the end the notes that need them all."""
 
     def __init__(self, report: ImportReport, scratch: Scratch) -> None:
@@ -99,7 +99,7 @@ class Counting:
         report.items.recorded += outcome.created_item and counts is report.ratings
 
     def _note_withdrawn_or_retracted(self, command: Rate, item: Item, file: str) -> None:
-        if went_with_its_text(item, command):
+        if rated_withdrawn_text(item, command):
             self._withdrawn_text.setdefault(file, {})[item.id] = None
         else:
             self._report.retracted += is_retracted(item, command.rater)

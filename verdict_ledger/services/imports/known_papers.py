@@ -11,7 +11,7 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Conflict, LedgerError, NotFound, quoted
 from verdict_ledger.domain.items.commands import Command, Origin, Submit, Tag
 from verdict_ledger.domain.items.state import stream_of
-from verdict_ledger.domain.papers.shelf import Shelf, StoredPaper
+from verdict_ledger.domain.papers.placing import ReviewPapers, StoredPaper
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.text import counted
@@ -32,21 +32,21 @@ class PapersChanged(Conflict):
 class KnownPapers:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._shelves: dict[str, Shelf] = {}
+        self._reviews: dict[str, ReviewPapers] = {}
         # The stages that records were matched in, and the position up to which they were read.
         self._matched_in: list[str] = []
         self.read_to = 0
 
-    def shelf(self, rubric: str) -> Shelf:
-        if rubric not in self._shelves:
+    def papers_of(self, rubric: str) -> ReviewPapers:
+        if rubric not in self._reviews:
             with self._session.reading() as now:
                 stages = in_order(now.governance, rubric) or [rubric]
                 names = read_names(now.store, stages)
-                self.read_to = self.read_to if self._shelves else now.position
-            self._shelves[rubric] = Shelf(
+                self.read_to = self.read_to if self._reviews else now.position
+            self._reviews[rubric] = ReviewPapers(
                 names, partial(self._stored_papers, stages, rubric), partial(self._others, stages)
             )
-        return self._shelves[rubric]
+        return self._reviews[rubric]
 
     def _stored_papers(self, stages: list[str], rubric: str) -> Iterator[StoredPaper]:
         self._matched_in = stages
@@ -73,17 +73,17 @@ class KnownPapers:
 
     def landed(self, commands: Spool, context: Context, report: ImportReport) -> Spool:
         """The commands, each with its paper's own id. A vote for an unknown paper is refused."""
-        shelves = {r: self.shelf(r) for r in commands.rubrics if self.shelf(r).names.papers}
-        # The shelves are large, and recording needs the memory.
-        self._shelves = {}
-        streams = (stream.split("/", 2) for _, stream, _ in (commands.items() if shelves else ()))
+        reviews = {r: self.papers_of(r) for r in commands.rubrics if self.papers_of(r).names.papers}
+        # The reviews are large, and recording needs the memory.
+        self._reviews = {}
+        streams = (stream.split("/", 2) for _, stream, _ in (commands.items() if reviews else ()))
         paper_by_id: dict[tuple[str, str], str | LedgerError | None] = {}
         shared = []
         for _, rubric, name in streams:
-            if shelf := shelves.get(rubric):
-                if name not in shelf.names.papers and name not in shelf.others:
-                    paper_by_id[rubric, name] = _paper_called(shelf, name)
-                elif len(shelf.names.called(name)) > 1 and report.records == 0:
+            if review := reviews.get(rubric):
+                if name not in review.names.papers and name not in review.others:
+                    paper_by_id[rubric, name] = _paper_called(review, name)
+                elif len(review.names.called(name)) > 1 and report.records == 0:
                     shared.append(name)
         if shared:
             report.files[-1].notes.append(
@@ -113,9 +113,9 @@ class KnownPapers:
         return landed
 
 
-def _paper_called(shelf: Shelf, name: str) -> str | LedgerError | None:
+def _paper_called(review: ReviewPapers, name: str) -> str | LedgerError | None:
     try:
-        return shelf.names.paper_called(name)
+        return review.names.paper_called(name)
     except LedgerError as error:
         return error
 

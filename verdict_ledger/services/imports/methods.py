@@ -13,8 +13,8 @@ from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tagging import GivenTags, tag_options
 from verdict_ledger.adapters.files.zones import zone_named
 from verdict_ledger.core.arguments import check_choice
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.imports.searches import search_facts

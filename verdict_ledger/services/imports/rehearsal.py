@@ -7,9 +7,9 @@ from itertools import islice, starmap
 from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.packing import Packed, unpack
 from verdict_ledger.adapters.files.scratch.spool import Spool
+from verdict_ledger.core.progress import ITEMS_AT_ONCE
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
-from verdict_ledger.core.view import ITEMS_AT_ONCE
 from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.commands import Command
 from verdict_ledger.domain.items.results import CommandResult

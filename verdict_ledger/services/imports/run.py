@@ -19,7 +19,8 @@ from verdict_ledger.adapters.files.scratch.spool import Spool, spooled
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.catch_up import catch_up_beside
-from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.progress import Progress
+from verdict_ledger.core.session import Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.errors import Refused
@@ -40,7 +41,11 @@ from verdict_ledger.services.imports.blind import (
     check_commands,
     check_reading,
 )
-from verdict_ledger.services.imports.counting import Counting, note_refusals, record_descriptions
+from verdict_ledger.services.imports.counting import (
+    OutcomeCounter,
+    note_refusals,
+    record_descriptions,
+)
 from verdict_ledger.services.imports.examples import examples_of
 from verdict_ledger.services.imports.keeping import TextKeeper, about_recorded_text
 from verdict_ledger.services.imports.known_papers import KnownPapers
@@ -63,14 +68,14 @@ from verdict_ledger.services.imports.systems import (
     check_not_another_system,
     keep_inputs,
 )
-from verdict_ledger.services.imports.twins import Twins
+from verdict_ledger.services.imports.twins import DuplicateRaters
 from verdict_ledger.services.imports.withdrawing import check_not_withdrawn
 
 # Papers go in smaller batches, since each abstract is in memory in several forms at once.
 PAPERS_AT_ONCE = 500
 # A rehearsal uses a worker process only from this many commands. A worker takes a second to start
 # and connect, which a smaller import would not win back.
-SHARED_FROM = 60_000
+COMMANDS_WORTH_A_WORKER = 60_000
 
 
 class Import:
@@ -94,11 +99,11 @@ class Import:
             self._last_event,
             self._items,
             cache(self._format_1_size),
-            self._papers.shelf,
+            self._papers.papers_of,
         )
         self.commands = Spool(scratch)
         self.descriptions: list[Describe] = []
-        self.counting = Counting(report, scratch)
+        self.counting = OutcomeCounter(report, scratch)
         self._progress: Progress | None = None
         # How many commands need a rehearsal, how many have had it, and how many are carried out.
         self._to_rehearse = self._rehearsed = self._done = 0
@@ -175,7 +180,7 @@ class Import:
         context.formats = [format_of(grid) for grid in grids]
         if blind:
             check_before_reading(context)
-        files, keeper, twins = [], TextKeeper(context, report), Twins(context)
+        files, keeper, twins = [], TextKeeper(context, report), DuplicateRaters(context)
         sources, searches = AnswerSources(context), list[tuple[ImportedFile, list[str]]]()
         unknown = Counter[UnknownValue]()
         for name in context.formats:
@@ -273,7 +278,7 @@ class Import:
         job = Rehearsal(self.session, list(self.context.offered.values()))
         at_risk = self.commands.some_items(items_at_risk(self.session, self.commands, self.context))
         # At most one worker, since each takes over 100 MB.
-        workers = min(workers_wanted(), 1) if len(at_risk) >= SHARED_FROM else 0
+        workers = min(workers_wanted(), 1) if len(at_risk) >= COMMANDS_WORTH_A_WORKER else 0
         chunks = at_risk.whole_items(self.batch_size)
         self._to_rehearse = len(at_risk)
         with closing(share(job, chunks, workers, helping=True)) as results:

@@ -7,7 +7,8 @@ from itertools import islice, starmap
 from verdict_ledger.adapters.files.reading import Context, Reading
 from verdict_ledger.adapters.files.scratch.packing import unpack
 from verdict_ledger.adapters.files.scratch.spool import Spool
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
+from verdict_ledger.core.progress import ITEMS_AT_ONCE
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.imports.collisions import (
     Collision,
     other_source,

@@ -20,7 +20,7 @@ _SHOWN = 20
 _PUNCTUATION = re.compile(r"(?<=\d)([\W_]+)(?=\d)|[\s!-/:-@\[-`{-~\u2010-\u2027]")
 
 
-class Twins:
+class DuplicateRaters:
     def __init__(self, context: Context) -> None:
         self._context = context
         # Who gave each rating, in the ledger or in this import's earlier files.

@@ -39,7 +39,7 @@ def retraction_summary(done: Withdrawal) -> str:
     )
 
 
-def needs_no_work(item: str) -> str:
+def withdrawn_item_message(item: str) -> str:
     """The message for someone who still had a withdrawn item's form open."""
     return f"{item} was withdrawn with its import, so nothing more can be recorded on it."
 

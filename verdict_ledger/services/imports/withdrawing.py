@@ -6,8 +6,8 @@ from os import PathLike, fspath
 from typing import Any
 
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.decision import Rule
@@ -16,7 +16,7 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import REPEATS_STREAM, WITHDRAWALS_STREAM, ImportWithdrawn
 from verdict_ledger.domain.imports.searches import SEARCHES_STREAM
 from verdict_ledger.domain.imports.sources import Imported, import_named
-from verdict_ledger.domain.imports.withdrawing import Withdrawing
+from verdict_ledger.domain.imports.withdrawing import ImportWithdrawalRule
 from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
@@ -164,7 +164,7 @@ def _withdraw(
             ids.setdefault(stage, set()).add(item)
     for stage in later_stages:
         ids[stage] = set().union(*(ids.get(each, ()) for each in (stage, *earlier[stage])))
-    rule = Withdrawing(chosen, imports, texts, reason)
+    rule = ImportWithdrawalRule(chosen, imports, texts, reason)
     labels = WithdrawnLabels(work, chosen.first)
     taking_out = TakingOut(work, labels.watching(rule), dry_run=dry_run)
     taking_out.go_through(ids, progress)
@@ -210,7 +210,10 @@ def withdrawals_since(now: LedgerView, position: int) -> list[Rule]:
         return []
     imports = [each for each, _ in read_imports(now.store, now.withdrawals)]
     texts = _repeats(now)[0]
-    return [Withdrawing(imports[event.number - 1], imports, texts, event.reason) for event in later]
+    return [
+        ImportWithdrawalRule(imports[event.number - 1], imports, texts, event.reason)
+        for event in later
+    ]
 
 
 def _lost_approval(now: LedgerView, stage: str, changes: list[StatusChange]) -> bool:

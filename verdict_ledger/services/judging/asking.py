@@ -9,7 +9,8 @@ from verdict_ledger.adapters.judge.call import Answerer, Call, CallResult, Judge
 from verdict_ledger.adapters.judge.pool import Pool
 from verdict_ledger.adapters.judge.schemas import response_format
 from verdict_ledger.adapters.judge.settings import Settings
-from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.progress import Progress
+from verdict_ledger.core.session import Session
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import JudgeError, LedgerError
 from verdict_ledger.domain.items.commands import Rate, RecordFailure

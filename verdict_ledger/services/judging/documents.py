@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
-from verdict_ledger.domain.documents.showing import Shown
+from verdict_ledger.core.progress import ITEMS_AT_ONCE
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.documents.showing import ShownToJudge
 from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.judges.events import TrialOpened
@@ -13,7 +14,7 @@ from verdict_ledger.domain.retests.state import Retest
 
 def shown_with(
     now: LedgerView, items: Iterable[Item], trial: TrialOpened | None, retest: Retest | None
-) -> Iterator[tuple[Item, Shown]]:
+) -> Iterator[tuple[Item, ShownToJudge]]:
     """Each item with its documents and its quotation check. No document's text is loaded.
 
     A retest shows the check as it was at the earlier rating.
@@ -32,7 +33,7 @@ def shown_with(
             check = (as_it_was(item, drawn.rated_at) if drawn else item).latest.quotation
             yield (
                 item,
-                Shown(
+                ShownToJudge(
                     documents and [document for document in documents if not document.erased],
                     check.event if check else None,
                 ),

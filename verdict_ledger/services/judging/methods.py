@@ -7,8 +7,8 @@ from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.core.arguments import check_choice, check_page
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, bad_option, quoted
 from verdict_ledger.domain.items.content import Content

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verdict_ledger.domain.items.events import Failure
-from verdict_ledger.domain.retests.events import Result
+from verdict_ledger.domain.retests.events import RetestResult
 
 # The name of a judge that is given none.
 DEFAULT_JUDGE = "judge"
@@ -44,7 +44,7 @@ class LapseRetest:
     retest: str
     rater: str
     certificate: int
-    result: Result | None
+    result: RetestResult | None
     calls: int
     prompt_tokens: int
     completion_tokens: int
@@ -86,7 +86,7 @@ class JudgeReport:
     trial: str | None = None
     stale: int = 0
     adapted: list[str] = field(default_factory=list)
-    result: Result | None = None
+    result: RetestResult | None = None
     retests: list[LapseRetest] = field(default_factory=list)
     at_risk: int | None = None
     asked_before: int = 0

@@ -9,11 +9,11 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import JudgeError, Refused
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.judges import restoring
-from verdict_ledger.domain.judges.certificates import Lapse, Standing
+from verdict_ledger.domain.judges.certificates import CertificateState, Lapse
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM
 from verdict_ledger.domain.remedies import without_remedies
 from verdict_ledger.domain.retests.drawing import MOST_ITEMS
-from verdict_ledger.domain.retests.events import Result
+from verdict_ledger.domain.retests.events import RetestResult
 from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.projections.judges.lapses import present_tracking
 from verdict_ledger.services.judging.judge_run import JudgeRun
@@ -52,7 +52,7 @@ class Restorer:
                 self._handled.add(key)
                 self._handle_lapse(standing, lapse, judge)
 
-    def _handle_lapse(self, standing: Standing, lapse: Lapse, judge: Judge) -> None:
+    def _handle_lapse(self, standing: CertificateState, lapse: Lapse, judge: Judge) -> None:
         self.new_run().check(self.judges)
         certified = standing.record.event
         lapsed = f"The certificate of {certified.rater} has lapsed"
@@ -73,7 +73,7 @@ class Restorer:
                 cause = without_remedies(refusal.message)
                 self.cautions.append(f"{lapsed}, and cannot be retested. {cause}")
 
-    def _retest(self, standing: Standing, lapse: Lapse, judge: Judge) -> None:
+    def _retest(self, standing: CertificateState, lapse: Lapse, judge: Judge) -> None:
         name, run = self._find_or_open_retest(standing, lapse).name, self.new_run()
         try:
             run.retest(judge, name, self.limit)
@@ -92,7 +92,7 @@ class Restorer:
             )
         )
 
-    def _find_or_open_retest(self, standing: Standing, lapse: Lapse) -> Retest:
+    def _find_or_open_retest(self, standing: CertificateState, lapse: Lapse) -> Retest:
         with self.session.reading() as now:
             if known := _usable_retest(now, standing, lapse):
                 return known
@@ -105,7 +105,7 @@ class Restorer:
                 work, draft.model_copy(update={"certificate": standing.record.position})
             )
 
-    def _conclude(self, certificate: int, lapse: Lapse, name: str) -> Result | None:
+    def _conclude(self, certificate: int, lapse: Lapse, name: str) -> RetestResult | None:
         """Record the retest's result and return it. None if it has settled nothing yet."""
         with self.session.governing() as work:
             now, retest = work.view, work.view.retests[name]
@@ -126,7 +126,7 @@ class Restorer:
             return outcome.result
 
 
-def _usable_retest(now: LedgerView, standing: Standing, lapse: Lapse) -> Retest | None:
+def _usable_retest(now: LedgerView, standing: CertificateState, lapse: Lapse) -> Retest | None:
     """A retest that is under way or has ended, so that no second one is paid for."""
     for retest in restoring.retests_on(standing, lapse, now.retests):
         is_under_way = retest.event.certificate and not retest.ended

@@ -8,7 +8,7 @@ from hashlib import sha256
 from verdict_ledger.adapters.judge.call import Judge
 from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.documents.showing import Shown
+from verdict_ledger.domain.documents.showing import ShownToJudge
 from verdict_ledger.domain.exact import mean
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import JudgeRuled, TrialRated
@@ -16,8 +16,8 @@ from verdict_ledger.domain.items.retractions import retracted_raters
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.items.tags import Wanted, has_tags
-from verdict_ledger.domain.items.versions import read_other_words
-from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.items.versions import saw_other_wording
+from verdict_ledger.domain.judges.certificates import CertificateState
 from verdict_ledger.domain.judges.versions import prompt_id_of
 from verdict_ledger.projections.cards.queries import having_tags
 from verdict_ledger.projections.cards.table import CARDS
@@ -26,7 +26,7 @@ from verdict_ledger.projections.rounds.report import round_view
 
 # The label of a run that asks again about uncovered ratings.
 UNCOVERED = "uncovered"
-Judgeable = Iterable[tuple[Item, Shown]]
+Judgeable = Iterable[tuple[Item, ShownToJudge]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +90,7 @@ class _Candidate:
     stale: bool
 
 
-def can_be_judged(revision: Revision, shown: Shown) -> bool:
+def can_be_judged(revision: Revision, shown: ShownToJudge) -> bool:
     # A paper that has only an id can still be judged by its full text.
     scorer, content = (
         revision.rating_scorer,
@@ -131,7 +131,12 @@ def select_items(items: Judgeable, judge: Judge, position: int, *, again: bool, 
 
 
 def select_uncovered(
-    items: Judgeable, judge: Judge, position: int, certificates: list[Standing], *, again: bool
+    items: Judgeable,
+    judge: Judge,
+    position: int,
+    certificates: list[CertificateState],
+    *,
+    again: bool,
 ) -> Due:
     """Choose among `items`, the judge's decisions at risk. `certificates` are the judge's.
 
@@ -198,7 +203,7 @@ def _pass_label(kind: str, candidates: list[_Candidate], position: int) -> str:
     return f"{kind}-{begun if waiting else position}"
 
 
-def _candidate(item: Item, shown: Shown, judge: Judge) -> _Candidate:
+def _candidate(item: Item, shown: ShownToJudge, judge: Judge) -> _Candidate:
     revision, name = item.latest, judge.rater
     rater, failure = revision.raters.get(name), revision.failures.get(name)
     last = rater.ratings[-1].event if rater and rater.ratings else None
@@ -215,7 +220,7 @@ def _candidate(item: Item, shown: Shown, judge: Judge) -> _Candidate:
         bool(last and judge.is_like(last.model, prompt_id_of(last))),
         not rater or bool(last and revision.awaits and last.rubric_version < revision.awaits),
         failure.position if failure else 0,
-        bool(rater and read_other_words(revision, rater, revision.rating_version))
+        bool(rater and saw_other_wording(revision, rater, revision.rating_version))
         or bool(last and judge.prompt_id not in (None, prompt_id_of(last)))
         or unread,
     )

@@ -16,7 +16,6 @@ from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.domain.text import clean_handle, clean_id, some_of
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.judges.subject import judges_of
-from verdict_ledger.services.case_items import read_items
 
 
 def draft_retest(
@@ -49,7 +48,7 @@ def draft_retest(
     earlier_work = opening.EarlierWork(
         handle, scorers[-1], dimension, before or now.position + 1, alert
     )
-    earlier_work.see(read_items(now, now.item_streams(rubric), progress))
+    earlier_work.see(now.items(now.item_streams(rubric), progress=progress))
     frame = earlier_work.frame(version)
     if before is None:
         raise InvalidInput(
@@ -90,7 +89,7 @@ def end_of_earlier_work(
     if since.after is None:
         return since.position
     now.check_rubric(rubric)
-    items = read_items(now, now.item_streams(rubric, since.position - 1), progress)
+    items = now.items(now.item_streams(rubric, since.position - 1), progress=progress)
     later = (found for item in items for _, found in rated_since(item, rater, since))
     ratings = (rating for found in later for rating in ratings_by(found) if since.covers(rating))
     return min((rating.position for rating in ratings), default=now.position + 1)

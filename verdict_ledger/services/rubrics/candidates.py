@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
-from verdict_ledger.core.session import Progress
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.governance import Governance
@@ -25,11 +25,11 @@ from verdict_ledger.domain.rubrics.scoring import scorer_of, widens
 from verdict_ledger.domain.rubrics.stages import check_stage
 from verdict_ledger.domain.senate.choices import refusal
 from verdict_ledger.domain.senate.commands import OpenCase, Propose
-from verdict_ledger.domain.senate.decide import Facts, check_not_pending, decide
+from verdict_ledger.domain.senate.decide import SenateFacts, check_not_pending, decide
 from verdict_ledger.projections.agreement.table import any_scores
 from verdict_ledger.projections.cards.queries import any_decided, versions_in_use
 from verdict_ledger.projections.cards.tags import known_tags
-from verdict_ledger.projections.judges.subject import stands_in_for
+from verdict_ledger.projections.judges.subject import judge_replaced_by
 from verdict_ledger.projections.replay.proposed import as_proposed
 from verdict_ledger.projections.replay.replay_groups import TrialStandIn
 from verdict_ledger.projections.replay.report import Replay, Replayer
@@ -60,7 +60,7 @@ def replay(
     if trial is not None:
         tried = trial_named(now.trials, trial, candidate.name).event
         check_fits(tried, versions[-1])
-        if not (judge := stands_in_for(now.store, tried)):
+        if not (judge := judge_replaced_by(now.store, tried)):
             raise Refused(
                 f"The trial {tried.trial!r} does not fit: no one judge is there for it to replace."
             )
@@ -77,11 +77,12 @@ def amendment(
     from_now: bool,
     trial: str | None = None,
     replacing: int | None = None,
+    progress: Progress | None = None,
 ) -> tuple[Rubric, dict[str, Any]]:
     """The rubric for a motion to amend, and its replay as the voters are shown it."""
     rubric = completed(now, candidate)
     check_amendment(now, Adopt(rubric, "", from_now, replacing), in_use(now, rubric.name))
-    return rubric, as_proposed(replay(now, rubric, trial=trial))
+    return rubric, as_proposed(replay(now, rubric, progress, trial))
 
 
 def check_amendment(now: LedgerView, command: Adopt, use: InUse) -> None:
@@ -117,7 +118,7 @@ def rubric_choices(now: LedgerView, rubric: Rubric, by: str) -> RubricChoices:
     check_stage(rubric, now.governance)
     senate, versions = now.senate, now.versions(rubric.name)
     command, use = Adopt(rubric, ""), in_use(now, rubric.name)
-    facts = Facts(now.alerts if senate.open_cases else [], now.governance.suspended)
+    facts = SenateFacts(now.alerts if senate.open_cases else [], now.governance.suspended)
     member = spelling_among(by, senate.members)
     return RubricChoices(
         in_force=versions[-1].is_of(rubric),

@@ -5,8 +5,8 @@ from os import PathLike
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics, read_rubric
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.agreement.cautions import Caution
 from verdict_ledger.domain.errors import NotFound
@@ -16,12 +16,10 @@ from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import format_rubric
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import check_reason
-from verdict_ledger.projections.cards.queries import count_items
 from verdict_ledger.projections.replay.cautions import adoption_cautions
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.services.rubrics import candidates
 from verdict_ledger.services.rubrics.candidates import RubricChoices, rubric_choices
-from verdict_ledger.services.rubrics.progress import ItemCounter
 
 # A rubric file's path, or a rubric.
 RubricSource = str | PathLike[str] | Rubric
@@ -113,10 +111,7 @@ class Rubrics(Service):
             use = candidates.in_use(work.view, name)
             decision = decide(work.governance, command, work.senate, use)
             cautions = adoption_cautions(scorer_of(command.rubric), work.view.certificates)
-            total = count_items(work.view.store, {"rubric": name}) if progress else 0
-            counter = ItemCounter(total, progress)
-            swept = work.record(counter.counting_sweeps(decision))
-            counter.finish()
+            swept = work.record(decision, progress)
             version = len(work.governance.rubrics[name])
             return Adoption(name, version, bool(decision), swept.flipped, swept.behind, cautions)
 

@@ -5,7 +5,7 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.judges.certificates import Restoration, certificates_for
-from verdict_ledger.domain.judges.trials import check_decides, trial_named
+from verdict_ledger.domain.judges.trials import check_approval_rule, trial_named
 from verdict_ledger.domain.judges.versions import is_outdated
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.rounds.events import RoundOpened
@@ -15,14 +15,14 @@ from verdict_ledger.projections.engine.store import AnyOf
 from verdict_ledger.projections.judges.cautions import JudgeEvidence
 from verdict_ledger.projections.judges.frame import Framer, strata_of
 from verdict_ledger.projections.judges.subject import Subject, judge_in_force, judge_on_trial
-from verdict_ledger.projections.judges.table import JUDGED, id_in
+from verdict_ledger.projections.judges.table import JUDGED, item_id_in
 from verdict_ledger.projections.rounds.table import rounds_of
 
 
 def _subject(now: LedgerView, rubric: str, judge: str | None, trial: str | None) -> Subject:
     in_force = now.versions(rubric)[-1].rubric
     if trial is None:
-        check_decides(in_force)
+        check_approval_rule(in_force)
         return judge_in_force(now.store, rubric, judge)
     if judge is not None:
         raise InvalidInput(
@@ -52,7 +52,7 @@ def gather(
     for row in rounds if frame.basis == "all" else ():
         if row.balanced and 0 < strata.rated <= row.items:
             drawn: RoundOpened = now.round(row.key)[0].event
-            rated = {id_in(stream) for v in VERDICTS for stream in framer.streams(v)}
+            rated = {item_id_in(stream) for v in VERDICTS for stream in framer.streams(v)}
             if len(drawn.items) < drawn.frame and rated <= set(drawn.items):
                 frame.basis, skewed = "convenience", row.key
     unjudged = (beyond := framer.beyond(strata)).items

@@ -1,8 +1,8 @@
 """`Ledger`'s methods that say whether a judge can be trusted."""
 
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import NotFound, bad_option
 from verdict_ledger.domain.handles import spelling_among

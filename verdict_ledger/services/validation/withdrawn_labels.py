@@ -6,7 +6,7 @@ from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.decision import Rule
 from verdict_ledger.domain.items.events import EventsWithdrawn, ItemEvent
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.judges.certificates import CertificateState
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM
 from verdict_ledger.domain.judges.revoking import counted_by, revocations
 from verdict_ledger.projections.judges.standing import Certificate, certificate_of
@@ -19,8 +19,8 @@ class WithdrawnLabels:
         """`first` is the earliest position that may be withdrawn."""
         self._work, now = work, work.view
         # The certificates that may have counted such events, each with the ids of its round.
-        self._unaffected: list[tuple[Standing, set[str] | None]] = []
-        self._affected: list[Standing] = []
+        self._unaffected: list[tuple[CertificateState, set[str] | None]] = []
+        self._affected: list[CertificateState] = []
         for standing in now.certificates:
             if standing.record.position > first and not standing.revoked:
                 name = standing.record.event.round

@@ -6,7 +6,7 @@ from fastapi import Response
 from starlette.concurrency import run_in_threadpool
 
 from verdict_ledger.adapters.files.searches.table import SearchOrVotes
-from verdict_ledger.adapters.files.source import HeldFile
+from verdict_ledger.adapters.files.source import OpenFile
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web import hardening
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
@@ -65,7 +65,7 @@ async def upload_files(visitor: Browsing) -> Response:
     return await run_in_threadpool(_keep_and_check, visitor, visitor.request.state.typed, files)
 
 
-def _keep_and_check(visitor: Browsing, form: Typed, files: list[HeldFile]) -> Response:
+def _keep_and_check(visitor: Browsing, form: Typed, files: list[OpenFile]) -> Response:
     if len(files) == 1 and files[0].name.lower().endswith(".toml"):
         return open_rubric_file(visitor, files[0])
     choices = chosen_in(form)

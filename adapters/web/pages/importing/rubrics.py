@@ -5,7 +5,7 @@ from contextlib import closing
 from fastapi import Response
 from starlette.concurrency import run_in_threadpool
 
-from verdict_ledger.adapters.files.source import HeldFile, Source
+from verdict_ledger.adapters.files.source import OpenFile, Source
 from verdict_ledger.adapters.web.pages.forms import Form, errors_beside
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.uploads import RubricText, uploads_of
@@ -27,7 +27,7 @@ async def upload_rubric(visitor: Browsing) -> Response:
     return await run_in_threadpool(open_rubric_file, visitor, file)
 
 
-def open_rubric_file(visitor: Browsing, file: HeldFile) -> Response:
+def open_rubric_file(visitor: Browsing, file: OpenFile) -> Response:
     with closing(file), errors_beside("files", InvalidInput):
         toml = Source(file, limit=limits.RUBRIC_BYTES).text()
     text = RubricText(toml, f"From {file.name}.")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Literal
 
-from verdict_ledger.adapters.files.source import HeldFile
+from verdict_ledger.adapters.files.source import OpenFile
 from verdict_ledger.adapters.web.outcomes import Recent
 from verdict_ledger.adapters.web.pages.importing.choices import Typed
 from verdict_ledger.adapters.web.replies import PageVisitor
@@ -61,7 +61,7 @@ class JobResult:
 @dataclass
 class Upload:
     user: str
-    files: list[HeldFile]
+    files: list[OpenFile]
     result: JobResult
     # None unless a job is under way.
     step: UploadStage | None = None
@@ -90,7 +90,7 @@ class Uploads:
         # One job at a time, since each holds its files in memory.
         self.job_lock = threading.Lock()
 
-    def add(self, user: str, files: list[HeldFile], choices: Typed) -> Upload:
+    def add(self, user: str, files: list[OpenFile], choices: Typed) -> Upload:
         """Keep an upload. If its user has too many, their oldest idle one is discarded."""
         upload = Upload(user, files, JobResult(choices))
         with self._adding:

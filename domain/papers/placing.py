@@ -12,9 +12,9 @@ from math import inf
 from typing import NamedTuple
 
 from verdict_ledger.domain.items.papers import Paper
-from verdict_ledger.domain.papers.held import StoredRecord
 from verdict_ledger.domain.papers.ids import Identity, Names, free_id, id_key
 from verdict_ledger.domain.papers.index import Index
+from verdict_ledger.domain.papers.stored import StoredRecord
 from verdict_ledger.domain.papers.traits import Match, Traits, combined, traits_of
 
 # The most suspects that one record names. More would only repeat the same doubt.
@@ -66,7 +66,7 @@ class FilePlaces(NamedTuple):
     is_a_search: bool
 
 
-class Shelf:
+class ReviewPapers:
     """The papers of one review, to which an import adds its records as it matches them."""
 
     def __init__(
