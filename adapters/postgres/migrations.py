@@ -85,6 +85,7 @@ STEPS: list[str] = [
     "-- Each paper's records, ids and suspected duplicates.",
     "-- Each claim's source, and the check of its quotation.",
     "-- A search finds a paper by its authors, journal, year and ids.",
+    "-- How each redone item ended, and whether it was rated again.",
 ]
 # The first versions that have the column of texts, and the tables of offers and passes.
 WITH_TEXTS = 4

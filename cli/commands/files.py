@@ -200,7 +200,7 @@ def export(app: App, format: Any, output: str | None, **options: Any) -> None:
     """
     if output:
         done = app.with_bar("Exporting", app.ledger.export, format, output, **options)
-        app.show(done, lambda done: say(safe(f"Wrote {output}, with {done.entries:,} in all.")))
+        app.show(done, lambda done: say(safe(f"Wrote {output}. Entries: {done.entries:,}.")))
         return
     if app.json:
         options["file_type"] = "json"

@@ -89,7 +89,8 @@ def cards(app: App, **options: Any) -> None:
     vledger cards --search 'walking "blood pressure"'
     vledger cards --rater rater-a --since 2026-03-01
     """
-    app.show(app.with_bar("Reading items", app.ledger.cards, **options), render.lists.show_cards)
+    found = app.with_bar("Reading items", app.ledger.cards, **options)
+    app.show(found, partial(render.lists.show_cards, limit=options["limit"]))
 
 
 @vledger.command()

@@ -120,3 +120,6 @@ def replay(
     app.show(result, render.replay.show_replay)
     if file and result.changes and not (options["as_of"] or app.json):
         hint("rubric", "adopt", file, "--reason", "WHY")
+    elif name and version and result.changes and not app.json:
+        lead = "To adopt it again, first save this as a file"
+        hint("rubric", "show", name, "--version", str(version), lead=lead)

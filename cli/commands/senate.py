@@ -103,9 +103,11 @@ def open_case(app: App, alerts: tuple[str, ...], lapse: str | None, reason: str 
     vledger senate open --lapse judge
     vledger senate open --reason "Is our training still right?"
     """
-    app.show(app.ledger.open_case(*alerts, reason=reason, lapse=lapse), render.senate.show_case)
     if not (alerts or lapse or reason):
-        warn("This case has no alert and no --reason, so its voters are not told what it is about.")
+        raise click.UsageError(
+            "Say what the case is about: give an ALERT, a CASE, --lapse or --reason."
+        )
+    app.show(app.ledger.open_case(*alerts, reason=reason, lapse=lapse), render.senate.show_case)
 
 
 @senate.command(help=_PROPOSE_HELP)

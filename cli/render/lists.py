@@ -44,7 +44,7 @@ def _counts(rubric: RubricSummary) -> dict[str, object]:
     return {"rubric": rubric.rubric, **{f">{name}": count for name, count in counts.items()}}
 
 
-def show_cards(cards: list[Card]) -> None:
+def show_cards(cards: list[Card], *, limit: int | None = None) -> None:
     if not cards:
         say(sentences.NO_MATCH)
         return
@@ -64,6 +64,8 @@ def show_cards(cards: list[Card]) -> None:
     )
     statuses = Counter(card.status for card in cards).most_common()
     say(f"\n{counted(len(cards), 'item')}: {', '.join(f'{n:,} {name}' for name, n in statuses)}.")
+    if len(cards) == limit:
+        say("There may be more: raise --limit, or use --offset.")
     hint("why", cards[0].item, "--rubric", cards[0].rubric)
 
 

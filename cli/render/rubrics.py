@@ -65,5 +65,8 @@ def show_adoption(adoption: Adoption) -> None:
     if adoption.version == 1:
         hint("import", "FILE", "--rubric", adoption.rubric)
     else:
-        say(f"Items that changed status: {adoption.flipped:,}. To be re-rated: {adoption.held:,}.")
-        hint("queue", "--rubric", adoption.rubric)
+        say(f"Items that changed status: {adoption.flipped:,}.")
+        if adoption.held:
+            say(f"Items that keep their old version until they get new scores: {adoption.held:,}.")
+        if adoption.flipped or adoption.held:
+            hint("queue", "--rubric", adoption.rubric)

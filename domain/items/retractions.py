@@ -4,12 +4,22 @@ from collections.abc import Collection, Hashable
 from typing import Any, NamedTuple
 
 from verdict_ledger.domain.handles import handle_key
-from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, RatingRetracted
+from verdict_ledger.domain.items.events import (
+    FlagClosed,
+    FlagRaised,
+    ItemMoved,
+    ItemReconciled,
+    LegacyVerdictRecorded,
+    Rating,
+    RatingRetracted,
+)
 from verdict_ledger.domain.items.evolving import take_into_account
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Status
+
+_NEW_JUDGMENTS = (Rating, LegacyVerdictRecorded, ItemReconciled)
 
 
 class Redoing(NamedTuple):
@@ -20,6 +30,11 @@ class Redoing(NamedTuple):
     before: Status
     # The first position since then at which it was not pending, or 0 until there is one.
     decided_at: int
+    # Whether anyone has rated or reconciled it since. If not, only the other ratings decide it.
+    rated_again: bool = False
+    # Its status when a later ruling or rubric version took it up, after it had been decided again.
+    # What those did to it is no outcome of this ruling.
+    ended_as: Status | None = None
 
 
 def retracted_raters(item: Item) -> set[str]:
@@ -54,15 +69,26 @@ def redoings_of(item: Item) -> list[Redoing]:
         return []
     refolded, found = item.blank(), list[Redoing]()
     for record in item.records:
+        event = record.event
+        is_ruling = type(event) is RatingRetracted and event.case and event.status_before
+        if is_ruling:
+            found = [_ended(redoing, event.status_before) for redoing in found]
+        elif found and type(event) is ItemMoved:
+            found = [_ended(redoing, status_of(refolded.latest)) for redoing in found]
         take_into_account(refolded, record)
-        if type(event := record.event) is RatingRetracted and event.case and event.status_before:
+        if is_ruling:
             found.append(Redoing(event.case, event.status_before, 0))
+        elif isinstance(event, _NEW_JUDGMENTS):
+            found = [one if one.ended_as else one._replace(rated_again=True) for one in found]
         if found and not found[-1].decided_at and status_of(refolded.latest) != "pending":
-            found = [
-                redoing._replace(decided_at=redoing.decided_at or record.position)
-                for redoing in found
-            ]
+            found = [one._replace(decided_at=one.decided_at or record.position) for one in found]
     return found
+
+
+def _ended(redoing: Redoing, status: Status) -> Redoing:
+    """The redoing with its outcome fixed, unless the item still waits for its new rating."""
+    is_open = redoing.ended_as is None and redoing.decided_at and status != "pending"
+    return redoing._replace(ended_as=status) if is_open else redoing
 
 
 def stood_at(rater: Rater, position: int) -> bool:

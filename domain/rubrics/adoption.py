@@ -61,7 +61,7 @@ def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) 
         amend = Job("senate propose", "CASE", "amend", Option("file", "FILE"))
         raise Refused(
             f"A Senate is seated and {name} has ratings, so it changes only by vote."
-            + remedy("Use ", Job("senate open"), ", then ", amend, ".")
+            + remedy("Use ", Job("senate open", Option("reason", "WHY")), ", then ", amend, ".")
         )
     return adopt(adopted, command, senate.open_cases)
 

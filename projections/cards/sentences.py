@@ -108,7 +108,7 @@ def title(card: Card) -> str:
 
 
 def composite(card: Card) -> str:
-    mean = " (a mean that nobody gave)" * card.composite_is_mean
+    mean = " (the raters' mean)" * card.composite_is_mean
     return f", composite {card.composite_text}{mean}" if card.composite_text else ""
 
 

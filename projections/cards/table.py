@@ -166,7 +166,7 @@ def card_row(item: Item) -> CardRow:
         rounds and f"{rounds[:_INDEXED_CHARACTERS]}{_digest(rounds + panel)}",
         needs,
         _turn(revision, needs, retracted=bool(retracted)),
-        pack_rows(redoings) if redoings else None,
+        _packed_redoings(redoings) if redoings else None,
         len(redoings) or None,
         source_of(revision) if revision.content else None,
         _packed_check(revision) if revision.content and may_need_a_check(revision) else None,
@@ -195,9 +195,16 @@ def check_in(packed: str) -> RowCheck:
     return RowCheck(result, nearest, among)
 
 
+def _packed_redoings(redoings: list[Redoing]) -> str | None:
+    return pack_rows((*one[:3], int(one.rated_again), one.ended_as or "") for one in redoings)
+
+
 def redoings_in(packed: str | None) -> list[Redoing]:
     rows = unpack_rows(packed)
-    return [Redoing(case, cast(Status, before), int(at)) for case, before, at in rows]
+    return [
+        Redoing(case, cast(Status, before), int(at), again == "1", cast(Status, ended) or None)
+        for case, before, at, again, ended in rows
+    ]
 
 
 @lru_cache(maxsize=1_000)

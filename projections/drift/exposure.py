@@ -100,7 +100,8 @@ def describe_exposure(exposure: Exposure, word: Callable[[str], str] = str) -> s
     total = sum(exposure.statuses.values())
     statuses = listed([f"{n:,} {word(status)}" for status, n in exposure.statuses.items()])
     return f"Unreconciled decisions {when} that rest on {who}: {total:,} ({statuses})." + "".join(
-        f" On {names} alone: {count:,}." for names, count in exposure.resting_on.items()
+        f" Rated by {names} and nobody else: {count:,}."
+        for names, count in exposure.resting_on.items()
     )
 
 

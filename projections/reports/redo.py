@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from verdict_ledger.domain.items.retractions import redoings_of
+from verdict_ledger.domain.items.retractions import Redoing, redoings_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.rubrics.model import Status
@@ -17,13 +17,16 @@ from verdict_ledger.projections.engine.store import Above, Containing, Store, Wh
 class RedoneItem:
     """An item that lost a rating to a ruling to redo.
 
-    `before` is its status before the ruling, and `status` is its status now.
+    `before` is its status before the ruling. `status` is its status now or, if a later ruling or
+    rubric version has taken it up, the one that it had then. `rated_again` says whether anyone has
+    rated or reconciled it since the ruling.
     """
 
     item: str
     rubric: str
     before: Status
     status: Status
+    rated_again: bool
 
     @property
     def waiting(self) -> bool:
@@ -42,11 +45,14 @@ class Redo:
     - `waiting`: how many of them are still pending.
     - `changed`: how many of the rest have another status than before the ruling. A dispute that
       began or ended counts as a change.
+    - `not_rated_again`: how many of the rest had enough other ratings to be decided without a new
+      one, and have had none.
     """
 
     items: int
     waiting: int
     changed: int
+    not_rated_again: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,15 +78,24 @@ def redone_items(store: Store, case: str) -> list[RedoneItem]:
     """The items that a case had redone, in order of rubric and id."""
     rows = store.tally(CARDS, ("key", "item", "rubric", "status", "redoings"), redone_in(case))
     return [
-        RedoneItem(item, rubric, one.before, cast(Status, status))
+        _redone(item, rubric, one, cast(Status, status))
         for _, item, rubric, status, packed in sorted(rows)
         for one in redoings_in(packed)
         if one.case == case
     ]
 
 
+def _redone(item: str, rubric: str, redoing: Redoing, status: Status) -> RedoneItem:
+    return RedoneItem(item, rubric, redoing.before, redoing.ended_as or status, redoing.rated_again)
+
+
 def redo_of(items: Sequence[RedoneItem]) -> Redo:
-    return Redo(len(items), sum(one.waiting for one in items), sum(one.changed for one in items))
+    return Redo(
+        len(items),
+        sum(one.waiting for one in items),
+        sum(one.changed for one in items),
+        sum(not (one.waiting or one.rated_again) for one in items),
+    )
 
 
 def read_redo(store: Store, case: str) -> Redo:
@@ -89,10 +104,15 @@ def read_redo(store: Store, case: str) -> Redo:
 
 def redo_notes(store: Store, item: Item) -> list[RedoNote]:
     notes = []
-    for case, before, _ in redoings_of(item):
-        redone = RedoneItem(item.id, item.rubric, before, status_of(item.latest))
-        now = f"is now {redone.status}" if redone.changed else "has not changed"
-        now = "waits for a rating" if redone.waiting else now
+    for redoing in redoings_of(item):
+        case, before = redoing.case, redoing.before
+        redone = _redone(item.id, item.rubric, redoing, status_of(item.latest))
+        if redone.waiting:
+            now = "waits for a rating"
+        elif redoing.ended_as:
+            now = f"became {redone.status}" if redone.changed else "did not change"
+        else:
+            now = f"is now {redone.status}" if redone.changed else "has not changed"
         redo = read_redo(store, case)
         text = (
             f"The Senate had it redone in {case}. It was {before}, and {now}. "
@@ -118,12 +138,16 @@ def describe_redo(redo: Redo) -> str:
     if not redo.items:
         return "no decision was taken back"
     made, taken = redo.items - redo.waiting, counted(redo.items, "decision")
+    again = "made again"
+    if alone := redo.not_rated_again:
+        some = "" if alone == made else f"{alone:,} "
+        again += f" ({some}on the remaining ratings, with no new one)"
     if not redo.waiting:
-        return f"{taken} {_were(made)} made again, and {redo.changed:,} changed"
+        return f"{taken} {_were(made)} {again}, and {redo.changed:,} changed"
     waiting = f"{redo.waiting:,} still {'waits' if redo.waiting == 1 else 'wait'} for a rating"
     if not made:
         return f"{taken} {_were(redo.items)} taken back, and {waiting}"
-    return f"{made:,} of {taken} {_were(made)} made again, {redo.changed:,} changed, and {waiting}"
+    return f"{made:,} of {taken} {_were(made)} {again}, {redo.changed:,} changed, and {waiting}"
 
 
 def redone_groups(

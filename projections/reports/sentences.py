@@ -107,7 +107,7 @@ def _retracted(motion: MotionView) -> str:
     if motion.retracts == 0:
         return f"no ratings, as no decision at risk rests on {motion.rater}"
     count = "the ratings" if motion.retracts is None else counted(motion.retracts, "rating")
-    return f"{count} by {motion.rater}, so that those items are rated again"
+    return f"{count} by {motion.rater}, so that any item left with too few is rated again"
 
 
 def _flagged(case: CaseView, motion: MotionView) -> str:

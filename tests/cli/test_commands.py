@@ -207,3 +207,8 @@ def test_help_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "click" in loaded.split()
     assert not {"pydantic", "psycopg", "eventsourcing", "orjson"} & set(loaded.split())
+
+
+def test_a_mistyped_ledger_is_not_taken_for_a_missing_item(cli):
+    refusal = cli.run("why", "c1", code=1).err
+    assert "this ledger has no events" in refusal and "submit" not in refusal

@@ -48,7 +48,7 @@ def test_a_suspension_then_a_redo_and_every_report_of_how_it_ended(ledger, cli):
     assert f"it closes the case, and retracts {count} ratings by dee" in proposed
     cli.run("senate", "vote", "case-2", "yes", "--by=chair")
     ruled, dossier = ledger.position(), cli.json("senate", "show", "case-2")
-    assert dossier["redo"] == {"items": count, "waiting": count, "changed": 0}
+    assert dossier["redo"] == {"items": count, "waiting": count, "changed": 0, "not_rated_again": 0}
     assert dossier["left_reconciled"] == [{"item": "i199", "rubric": "screening"}]
     assert {card["item"] for card in cli.json("cards", "--case=2", "--status=pending")} == taken
     assert ledger.cards(flagged=True) == []
@@ -234,3 +234,50 @@ def test_cards_by_rater_since_a_position_or_a_date(new_ledger):
         ledger.cards(since=1)
     with refused(InvalidInput, "cannot be 'March'"):
         ledger.cards(rater="ann", since="March")
+
+
+def test_a_later_rubric_version_is_no_outcome_of_an_earlier_redo(ledger):
+    rule(ledger, "redo", careless_rater(ledger).id)
+    taken = ids(ledger.cards(case="case-1"))
+    ledger.record(right_votes("eve", taken))
+    outcome = ledger.dossier("case-1").redo
+    assert (outcome.items, outcome.waiting, outcome.not_rated_again) == (len(taken), 0, 0)
+
+    definition = ledger.rubric("screening").definition
+    three = definition.policy.model_copy(update={"min_ratings": 3})
+    rule(ledger, "amend", rubric=definition.model_copy(update={"policy": three}))
+
+    assert {card.status for card in ledger.cards(case="case-1")} == {"pending"}
+    assert ledger.dossier("case-1").redo == outcome
+    assert "waits" not in ledger.why("i195").redone[0].text
+    assert ledger.verify().ok
+
+
+def test_a_second_redo_leaves_the_outcome_of_the_first(ledger):
+    rule(ledger, "redo", careless_rater(ledger).id)
+    taken = ids(ledger.cards(case="case-1"))
+    ledger.record(right_votes("dee", taken))
+    outcome = ledger.dossier("case-1").redo
+
+    rule(ledger, "redo", "case-1")
+
+    assert ledger.dossier("case-2").redo.waiting == len(taken)
+    assert outcome.waiting == 0 and ledger.dossier("case-1").redo == outcome
+
+
+def test_a_redo_says_when_the_remaining_ratings_decide_alone(ledger, cli):
+    alert = careless_rater(ledger)
+    definition = ledger.rubric("screening").definition
+    one = definition.policy.model_copy(update={"min_ratings": 1})
+    ledger.adopt(definition.model_copy(update={"policy": one}), reason="One is enough")
+    rule(ledger, "redo", alert.id)
+    taken = sorted(ids(ledger.cards(case="case-1")))
+
+    def outcome():
+        return " ".join(cli.run("senate", "show", "case-1").out.split())
+
+    assert f"{len(taken)} decisions were made again (on the remaining ratings, with no" in outcome()
+    ledger.record(right_votes("eve", taken[5:]))
+    assert "made again (5 on the remaining ratings, with no new one)" in outcome()
+    ledger.record(right_votes("eve", taken[:5]))
+    assert "remaining ratings" not in outcome()

@@ -129,7 +129,7 @@ def test_a_card_says_when_nobody_gave_its_composite(ledger, cli):
     ledger.submit("c", rubric="evidence", text="A claim")
     assert not ledger.acting_as("a").rate("c", STRONG).card.composite_is_mean
     assert ledger.acting_as("b").rate("c", EDGE).card.composite_is_mean
-    assert "composite 3.50 (a mean that nobody gave)" in cli.run("card", "c").out
+    assert "composite 3.50 (the raters' mean)" in cli.run("card", "c").out
 
 
 def test_advance_reports_progress_after_each_batch(ledger, monkeypatch):

@@ -203,6 +203,10 @@ class LedgerView:
                 + remedy("Choose one with ", Option("rubric"), "."),
                 names,
             )
+        if not found and not self.log.head:
+            raise NotFound(
+                f"There is no item {item!r}, as this ledger has no events. Check the ledger's name."
+            )
         if not found:
             under = f" under rubric {rubric!r}" if rubric else ""
             when = f" as of position {self.log.size}" if self.log.size < self.log.head else ""

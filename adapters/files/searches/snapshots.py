@@ -37,7 +37,7 @@ def compare_with_earlier(votes: Reading, papers: set[str], context: Context, rub
         votes.notes.append(
             f"It has nothing new, so it was taken for an earlier export. Its raters have since "
             f"changed {counted(len(changed_back), 'vote')}, as on {changed_back[0][0].item}."
-            + remedy("If it is the latest export, give any label as ", Option("run"), ".")
+            + remedy("If it is the latest export, give a label that is new as ", Option("run"), ".")
         )
         return
     for command, occurrence in changed_back:

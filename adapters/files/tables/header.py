@@ -176,7 +176,9 @@ def _match_columns(
     if tall and "score" not in columns:
         raise source.fault(f"it has a dimension column, but no score column. {listing}")
     if "item" not in columns and not sides:
-        ids = [cell for cell in spare if plain(cell) in ("covidence", "doi", "pmid", "pubmedid")]
+        ids = [
+            cell for cell in spare if plain(cell) in ("id", "covidence", "doi", "pmid", "pubmedid")
+        ]
         likely = f" Is it {quoted(ids[0])}?" if ids else suggestion("item", spare)
         problem = (
             f"it has no item column.{likely}"

@@ -68,7 +68,8 @@ def test_an_unseating_asks_before_it_lapses_a_case(ledger, lead):
 
 def test_the_command_asks_at_a_terminal_but_not_in_a_script(ledger, cli):
     ledger.seat("x")
-    assert "no alert and no --reason" in cli.run("senate", "open").err
+    assert "Say what the case is about" in cli.run("senate", "open", code=2).err
+    cli.run("senate", "open", "--reason", "Is the rubric clear?")
     screen, terminal = pty.openpty()
     os.write(screen, b"n\n")
     command, env = [VLEDGER, "senate", "unseat", "x"], os.environ | cli.env

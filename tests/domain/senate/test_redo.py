@@ -58,7 +58,7 @@ def test_redo_takes_the_decisions_at_risk_and_what_the_rater_reconciled_themselv
         "overruling": ("b", "rejected"),
     }
     assert not review.item("own").latest.open_flags
-    assert redoings_of(review.item("own")) == [("case-1", "approved", 0)]
+    assert redoings_of(review.item("own")) == [("case-1", "approved", 0, False, None)]
 
 
 def test_a_redone_item_is_decided_at_the_first_event_that_leaves_it_not_pending(review):
@@ -70,7 +70,7 @@ def test_a_redone_item_is_decided_at_the_first_event_that_leaves_it_not_pending(
     decided_at = review.position
     retract(review, "one", "c")
     review.rate("one", d=1)
-    assert redoings_of(review.item("one")) == [("case-1", "approved", decided_at)]
+    assert redoings_of(review.item("one")) == [("case-1", "approved", decided_at, True, None)]
 
 
 def after(seed, motions):

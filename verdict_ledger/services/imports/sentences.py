@@ -121,7 +121,9 @@ def remarks(report: ImportReport) -> Iterator[Remark]:
         yield Remark(
             f"Left out as duplicates: {counted(report.retracted, 'rating')} with the same scores "
             "as a retracted one.",
-            advice=remedy("If the items were rated afresh, give any label as ", Option("run"), "."),
+            advice=remedy(
+                "If the items were rated afresh, give a label that is new as ", Option("run"), "."
+            ),
         )
     elif report.ratings.recorded and report.ratings.duplicates:
         opening = "If the duplicates are a judge's new run with the same answers, name it with "
