@@ -4,6 +4,7 @@ It exits 1 if a ratio is missed. `--sizes 10000 100000 --rounds 1` gives a quick
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -182,6 +183,9 @@ def main():
     parser.add_argument("--sizes", type=int, nargs=2, default=[100_000, 1_000_000])
     parser.add_argument("--rounds", type=int, default=3)
     options, table = parser.parse_args(), Table()
+    # As pip does on installing. Otherwise each worker might compile the source again.
+    for layer in ("adapters", "cli", "domain", "projections", "verdict_ledger"):
+        compileall.compile_dir(Path(__file__).parent.parent / layer, quiet=1)
     for _ in range(options.rounds):
         one_round(table, options.sizes)
     table.finish()

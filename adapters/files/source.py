@@ -224,7 +224,7 @@ class Source:
     def checked_encoding(self) -> str:
         """The encoding, once all of the file is known to be in it."""
         try:
-            stream = io.TextIOWrapper(self.open(), self.encoding)
+            stream = io.TextIOWrapper(self.open(), self.encoding, newline="\n")
             while stream.read(2**20):
                 pass
         except (UnicodeError, LookupError):

@@ -5,14 +5,22 @@ from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 from eventsourcing.application import Application
-from eventsourcing.persistence import IntegrityError, StoredEvent, Tracking
+from eventsourcing.persistence import (
+    IntegrityError,
+    JSONTranscoder,
+    Mapper,
+    Notification,
+    StoredEvent,
+    Tracking,
+)
 from eventsourcing.postgres import PostgresDatastore, PostgresProcessRecorder
 from eventsourcing.utils import Environment, EnvType
 from psycopg import Connection, sql
 from psycopg.types.string import BytesBinaryDumper
 
-from verdict_ledger.adapters.postgres.mapper import RecordMapper
+from verdict_ledger.adapters.postgres.mapper import decode, encode
 from verdict_ledger.domain.errors import Refused
+from verdict_ledger.domain.record import Record
 
 EVENTS = "ledger_events"
 # A view of the log, with each text filled in.
@@ -64,6 +72,29 @@ class SealedRecorder(PostgresProcessRecorder):
         # further on. The later position then stands.
         with suppress(IntegrityError):
             self._insert_tracking(connection.cursor(), Tracking(name, position))
+
+
+class RecordMapper(Mapper[str]):
+    def __init__(self) -> None:
+        super().__init__(JSONTranscoder())
+
+    def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        return StoredEvent(
+            domain_event.originator_id,
+            domain_event.originator_version,
+            domain_event.event.topic,
+            encode(domain_event),
+        )
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Record[Any]:
+        """eventsourcing gives a position only with a notification; otherwise it is 0."""
+        return decode(
+            stored_event.id if isinstance(stored_event, Notification) else 0,
+            str(stored_event.originator_id),
+            stored_event.originator_version,
+            stored_event.topic,
+            stored_event.state,
+        )
 
 
 class LedgerApplication(Application[str]):

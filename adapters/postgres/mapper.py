@@ -4,19 +4,19 @@ import dataclasses
 import os
 from binascii import hexlify
 from collections.abc import Callable
+from datetime import datetime
 from functools import reduce
 from operator import getitem
 from typing import Any
 
 import orjson
-from eventsourcing.persistence import JSONTranscoder, Mapper, Notification, StoredEvent
 from pydantic import BaseModel
 
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.proofs.commitments import DIGEST, SALT_DIGITS, commitment_to, openings_in
-from verdict_ledger.domain.record import Event, Record, moment_of
+from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.registry import read_event
 from verdict_ledger.domain.remedies import Job, remedy
 
@@ -65,7 +65,8 @@ def encode(record: Record[Any]) -> bytes:
 def encode_apart(record: Record[Any]) -> tuple[str, bytes, bytes | None]:
     """The stored name, the bytes to hash, and the texts that lie beside them."""
     topic, state = record.event.topic, _envelope(record)
-    texts = [(("data", *path), value, blank) for path, value, blank in texts_of(record.event)]
+    found = texts_of(record.event)
+    texts = [(("data", *path), value, blank) for path, value, blank in found] if found else []
     if "digest" in state:
         texts.append((DIGEST, record.digest, ERASED))
     if not texts:
@@ -144,34 +145,12 @@ def decode(
             **fields,
         )
         # Check both times now. They are parsed later, where an error could not name the event.
-        moment_of(record.recorded_at or "")
-        moment_of(record.occurred_at)
+        datetime.fromisoformat(record.recorded_at)
+        if record.occurred_at is not None:
+            datetime.fromisoformat(record.occurred_at)
         return record
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise DamagedLog(
             f"The event at position {position} cannot be read. It was altered, or written by a "
             "later release." + remedy("Run ", Job("verify"), ", or upgrade verdict-ledger.")
         ) from error
-
-
-class RecordMapper(Mapper[str]):
-    def __init__(self) -> None:
-        super().__init__(JSONTranscoder())
-
-    def to_stored_event(self, domain_event: Any) -> StoredEvent:
-        return StoredEvent(
-            domain_event.originator_id,
-            domain_event.originator_version,
-            domain_event.event.topic,
-            encode(domain_event),
-        )
-
-    def to_domain_event(self, stored_event: StoredEvent) -> Record[Any]:
-        """eventsourcing gives a position only with a notification; otherwise it is 0."""
-        return decode(
-            stored_event.id if isinstance(stored_event, Notification) else 0,
-            str(stored_event.originator_id),
-            stored_event.originator_version,
-            stored_event.topic,
-            stored_event.state,
-        )

@@ -132,6 +132,9 @@ class TemporaryStore(PostgresStore):
 
     def __init__(self, connection: Connection[Any]) -> None:
         super().__init__(connection, "pg_temp")
+        # A mark at the hash of each key that was stored. Most keys come once, and a key with no
+        # mark has no old row to remove. Two keys that share a mark cost only a needless look.
+        self._marks = bytearray(2**22)
 
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
         """Write by COPY, which costs the server a third as much as an upsert.
@@ -139,7 +142,12 @@ class TemporaryStore(PostgresStore):
         COPY cannot replace a row or join a pipeline, so only a rebuild uses it.
         """
         if rows:
-            self.remove(table, [row[0] for row in rows])
+            marks, keys = self._marks, []
+            for row in rows:
+                if marks[at := hash((table.name, row[0])) % len(marks)]:
+                    keys.append(row[0])
+                marks[at] = 1
+            self.remove(table, keys)
             with self._cursor.copy(f"COPY {self.name(table)} FROM STDIN (FORMAT BINARY)") as copy:
                 copy.set_types(list(_types(table).values()))
                 for row in rows:

@@ -26,6 +26,7 @@ ANYONE = "*"
 # How many partners one observation has.
 PARTNERS_EACH = {"pair": 0, "rater": 1, "team": 2}
 Side = TypeVar("Side")
+_NAME = attrgetter("name")
 
 
 def monitored(scorer: Scorer) -> dict[str, int]:
@@ -157,7 +158,7 @@ def third_opinions(
         return
     first, second = revision.raters.get(panel[0]), revision.raters.get(panel[1])
     if first and second:
-        a, b, c = sorted((first, second, rater), key=attrgetter("name"))
+        a, b, c = sorted((first, second, rater), key=_NAME)
         x, y, z = [_independent(revision, each, scorer) for each in (a, b, c)]
         yield series_name("pair", a.name, b.name), x, y, z, max(a.position, b.position)
         yield series_name("pair", a.name, c.name), x, z, y, max(a.position, c.position)

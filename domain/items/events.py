@@ -220,6 +220,8 @@ class RetestFailed(TrialFailed):
 
 
 TrialEvent = TrialRated | TrialFailed
+# The same with their subclasses, as a set, which is quicker to look in than `isinstance` is.
+TRIAL_EVENTS = frozenset({TrialRated, TrialFailed, RetestRated, RetestFailed})
 
 
 class ItemEnrolled(ItemEvent):

@@ -91,7 +91,7 @@ def _says_nothing_new(given: Content, event: ItemSubmitted) -> bool:
 def revision_seen(item: Item, command: AboutRevision) -> Revision:
     """The revision that a command is about."""
     latest, seen = item.latest, command.revision
-    if seen is None:
+    if seen is None or seen is latest.content:
         return latest
     for revision in reversed(item.revisions):
         content = revision.content

@@ -10,6 +10,7 @@ from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.aspects import StatusByPlace
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import (
+    TRIAL_EVENTS,
     EventsWithdrawn,
     FlagRaised,
     FlagReason,
@@ -280,7 +281,7 @@ class Item:
     def position(self) -> int:
         """The position of its last event, apart from those of trials, which decide nothing."""
         last = len(self.history) - 1
-        while isinstance(self.history[last].event, TrialEvent):
+        while type(self.history[last].event) in TRIAL_EVENTS:
             last -= 1
         return self.history[last].position
 

@@ -99,7 +99,7 @@ def is_mean_nobody_gave(revision: Revision, composite: Fraction | None) -> bool:
 
 
 def _composite(revision: Revision, rater: Rater) -> Fraction | None:
-    return composite_of_rater(rater)
+    return composite_of_rater(rater) if rater.legacy else rater.current.composite
 
 
 def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:

@@ -1,5 +1,7 @@
 """Finding and counting items by their rows."""
 
+from collections.abc import Collection
+
 from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.projections.cards.table import CARDS
@@ -23,6 +25,10 @@ def versions_in_use(store: Store, rubric: str) -> set[int]:
     """For each item, the version that it has or else the later one that it awaits."""
     places = store.tally(CARDS, ("version", "awaits"), {"rubric": rubric})
     return {awaits or version for version, awaits in places}
+
+
+def any_items(store: Store, rubrics: Collection[str]) -> bool:
+    return any(store.select(CARDS, {"rubric": name}, ("turn",), limit=1) for name in rubrics)
 
 
 def any_decided(store: Store, rubric: str) -> bool:

@@ -15,7 +15,12 @@ _AROUND_A_WORD = ".;:!?()[]' "
 
 def searchable(*texts: str | None) -> str:
     """Texts as a search sees them. Each has its own line, so that no phrase spans two."""
-    return "\n".join(" ".join(_typed(t).replace('"', " ").split()) for t in texts if t)
+    return "\n".join([_evenly_spaced(_typed(text).replace('"', " ")) for text in texts if text])
+
+
+def _evenly_spaced(text: str) -> str:
+    # Most texts are so already, and splitting an abstract into words takes ten times as long.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def terms_of(search: str) -> list[str]:
@@ -35,4 +40,4 @@ def spellings_of(term: str) -> tuple[str, ...]:
 
 
 def _typed(text: str) -> str:
-    return _COMMA.sub(" ", as_typed(text))
+    return _COMMA.sub(" ", as_typed(text)) if "," in text else as_typed(text)

@@ -132,13 +132,13 @@ def card_row(item: Item) -> CardRow:
     revision = item.latest
     status, composite = status_of(revision), composite_of(revision)
     needs = ratings_needed(revision, status, composite)
-    rounds = pack_counts(revision.unfinished_rounds())
-    raters = pack_set(sorted(map(handle_key, finished_raters(revision))))
+    rounds = pack_counts(revision.unfinished_rounds()) if revision.rounds else None
+    raters = _packed_handles(*finished_raters(revision))
     retracted, redoings, panel = None, [], raters
     if item.retractions:
         redoings = redoings_of(item)
         if (needs or rounds) and (names := retracted_raters(item)):
-            retracted = pack_set(sorted(map(handle_key, names)))
+            retracted = _packed_handles(*names)
             panel = f"{item.rubric}{raters}{retracted}{needs}{rounds}"
     return CardRow(
         item.stream,
@@ -149,7 +149,7 @@ def card_row(item: Item) -> CardRow:
         status,
         None if composite is None else str(composite),
         revision.content.requirement if revision.content else None,
-        pack_names(revision.open_flags) or None,
+        pack_names(revision.open_flags) if revision.open_flags else None,
         _place_in_queue(revision, status, composite),
         item.records[0].position,
         item.position,
@@ -205,6 +205,11 @@ def redoings_in(packed: str | None) -> list[Redoing]:
         Redoing(case, cast(Status, before), int(at), again == "1", cast(Status, ended) or None)
         for case, before, at, again, ended in rows
     ]
+
+
+@lru_cache(maxsize=5_000)
+def _packed_handles(*names: str) -> str:
+    return pack_set(sorted(map(handle_key, names)))
 
 
 @lru_cache(maxsize=1_000)

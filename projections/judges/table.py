@@ -23,6 +23,7 @@ from verdict_ledger.projections.engine.store import Table
 
 _BY_JUDGES = {events.JudgeRuled, events.JudgeFailed, events.LegacyVerdictRecorded}
 _BY_TRIALS = {events.TrialRated, events.TrialFailed}
+_BY_JUDGES_OR_TRIALS = _BY_JUDGES | _BY_TRIALS
 _MAY_CHANGE_A_VERDICT = {
     events.ItemRevised,
     events.ItemSubmitted,
@@ -65,12 +66,14 @@ JUDGED_ROWS = PerItem(JUDGED, _judged_rows)
 
 
 def judged_row(item: Item) -> JudgedRow | None:
-    last = {type(record.event): record.position for record in item.records}
-    revision = item.latest
-    unjudged = _BY_JUDGES.isdisjoint(last) and _BY_TRIALS.isdisjoint(last)
-    # A verdict that people checked keeps its row when it is withdrawn.
-    if unjudged and not (item.withdrawals and any(withdrawn(item, []))):
-        return None
+    for record in item.records:
+        if type(record.event) in _BY_JUDGES_OR_TRIALS:
+            break
+    else:
+        # A verdict that people checked keeps its row when it is withdrawn.
+        if not (item.withdrawals and any(withdrawn(item, []))):
+            return None
+    revision, last = item.latest, {type(record.event): record.position for record in item.records}
     judged_at = max(
         [last[kind] for kind in last if kind in _BY_JUDGES or kind in _MAY_CHANGE_A_VERDICT] or [0]
     )

@@ -70,8 +70,8 @@ def pack_facts(item: Item, status: Status) -> tuple[str, str]:
     # A paper's first event may be of a record that has since been withdrawn or split off.
     first_at = min((found or [item.records[0].given_at]) + rated)
     study = value_of(revision.tags, STUDY) if revision.tags else None
-    details.insert(0, (item.id, first_at, max(rated, default=0), study))
-    if is_claim_or_answer(revision.content):
+    details.insert(0, (item.id, first_at, max(rated) if rated else 0, study))
+    if revision.content and is_claim_or_answer(revision.content):
         facts.append(("claim",))
     raters = counting_raters(revision)
     _add_raters(item, status, raters, facts, details)

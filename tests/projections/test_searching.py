@@ -53,3 +53,9 @@ def test_any_run_of_words_that_is_copied_finds_its_text():
         start = chance.randrange(len(words))
         copied = " ".join(words[start : start + chance.randint(1, 4)])
         assert finds(copied, text) and finds(f'"{copied}"', text), (copied, text)
+
+
+def test_any_run_of_spaces_between_words_is_one_space():
+    chance = random.Random(1)
+    for space in [*SPACES, *("".join(chance.choices(SPACES, k=2)) for _ in range(200)), "  "]:
+        assert searchable(f"{space}Two{space}words{space}") == "two words"

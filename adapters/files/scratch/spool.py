@@ -191,13 +191,17 @@ class Spool:
         submits = f"sum(rater = {_GIVING_TEXT[Submit]})"
         columns = f"{_PLACE}, form, packed, rowid, {submits}, {self._first}"
         firsts = self._select(columns, "GROUP BY stream")
-        for *place, arrival, form, packed, row, count, _ in firsts:
-            revised = revising(first := unpack(form, packed, _UNREAD), count)
-            for offset, command in enumerate(revised, 0 if revised[0] is first else -1):
-                if offset:
-                    self._add(command, *place, arrival + offset)
-            statement = f"UPDATE {self._table} SET form = ?, packed = ? WHERE rowid = ?"
-            self._scratch.execute(statement, (*pack(first), row))
+        statement = f"UPDATE {self._table} SET form = ?, packed = ? WHERE rowid = ?"
+        while batch := firsts.fetchmany(_REVISED_AT_ONCE):
+            updates = []
+            for *place, arrival, form, packed, row, count, _ in batch:
+                revised = revising(first := unpack(form, packed, _UNREAD), count)
+                for offset, command in enumerate(revised, 0 if revised[0] is first else -1):
+                    if offset:
+                        self._add(command, *place, arrival + offset)
+                form, packed = pack(first)
+                updates.append((form, bytearray(packed), row))
+            self._scratch.execute_many(statement, updates)
 
     @property
     def _first(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, starmap
+from typing import Any
 
 from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.packing import Packed, unpack
@@ -14,8 +15,9 @@ from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.commands import Command
 from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.projections.cards.queries import any_items
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.store import AnyOf, Where
+from verdict_ledger.projections.engine.store import AnyOf, Table, Where
 from verdict_ledger.projections.withdrawals.table import WITHDRAWN
 from verdict_ledger.services.imports.other_stages import execute_without_erased
 
@@ -51,7 +53,8 @@ def items_at_risk(session: Session, commands: Spool, context: Context) -> Iterat
         cells_suffice = set(context.formats) == {"table"} and not (
             now.governance.suspended or context.has_older_scores or context.tagging.may_be_refused
         )
-        tables = (CARDS, WITHDRAWN) if now.withdrawals else (CARDS,)
+        tables: list[Table[Any]] = [CARDS] if any_items(now.store, commands.rubrics) else []
+        tables += [WITHDRAWN] if now.withdrawals else []
         while batch := list(islice(items, ITEMS_AT_ONCE)):
             wanted: Where = {"key": AnyOf([each[1] for each in batch])}
             known = {key for t in tables for key in now.store.tally(t, ["key"], wanted)}

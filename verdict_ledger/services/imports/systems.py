@@ -23,6 +23,7 @@ from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.items.systems import INPUT, is_output
 from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.text import some_of
+from verdict_ledger.projections.cards.queries import any_items
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.engine.packing import unpack_tags
 from verdict_ledger.projections.engine.store import AnyOf
@@ -113,6 +114,8 @@ def _possible_collisions(
 
 def _tagged_items(now: LedgerView, commands: Spool) -> Iterator[tuple[int, str, dict[str, str]]]:
     """The id hash, stream and recorded tags of each of the import's items that has tags."""
+    if not any_items(now.store, commands.rubrics):
+        return
     items = commands.items()
     while id_hashes := {stream: id_hash for id_hash, stream, _ in islice(items, ITEMS_AT_ONCE)}:
         for stream, tags in _tags_of(now, id_hashes).items():
