@@ -1,4 +1,5 @@
 import random
+import sys
 import unicodedata
 
 import pytest
@@ -9,6 +10,7 @@ TEXT = (
     "Ménière\u2019s disease: “vertigo, tinnitus” in 1,298 adults "
     "(Sørensen), aged 18\u201365; C++ かき"
 )
+SPACES = [letter for letter in map(chr, range(sys.maxunicode + 1)) if letter.isspace()]
 
 
 def finds(search, *texts):
