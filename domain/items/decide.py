@@ -55,7 +55,7 @@ from verdict_ledger.domain.items.reconciling import reconcile
 from verdict_ledger.domain.items.retractions import close_rulings_flag
 from verdict_ledger.domain.items.revisions import check_as_seen, revision_seen, submit
 from verdict_ledger.domain.items.state import Item, Revision
-from verdict_ledger.domain.items.status import finished_raters
+from verdict_ledger.domain.items.status import has_finished
 from verdict_ledger.domain.items.tags import changes, tag
 from verdict_ledger.domain.items.versions import fits
 from verdict_ledger.domain.judges.events import TrialOpened
@@ -141,8 +141,8 @@ def _could_see_others(
     if item.revisions and not command.origin:
         # A rater who has given every score may see the others' ratings, so any change that they
         # then make is not blind.
-        raters = (revision := item.revisions[rating.revision - 1]).raters
-        if rating.rater in raters and len(raters) > 1 and rating.rater in finished_raters(revision):
+        revision = item.revisions[rating.revision - 1]
+        if len(revision.raters) > 1 and has_finished(revision, rating.rater):
             return True
     return bool(item.revisions and item.revisions[-1].found) and has_seen_its_ratings(
         item, rating.rater

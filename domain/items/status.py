@@ -142,15 +142,18 @@ def scores_so_far(revision: Revision, rater: Rater) -> Scores:
     return revision.merged(rater.in_effect, revision.versions[revision.awaits - 1]).scores
 
 
+def has_finished(revision: Revision, name: str | None) -> bool:
+    """Whether a rater has given every score that is asked, and so may see what others said."""
+    if name not in revision.raters:
+        return False
+    scorer, scores = revision.rating_scorer, scores_so_far(revision, revision.raters[name])
+    if len(scores) == len(scorer.scales):
+        return True
+    return scores.keys() >= set(asked_of_raters(revision)) - scorer.unasked(scores)
+
+
 def finished_raters(revision: Revision) -> list[str]:
-    """Those who have given every score that is asked, and so may see what others said."""
-    scorer = revision.rating_scorer
-    return [
-        name
-        for name, rater in revision.raters.items()
-        if len(scores := scores_so_far(revision, rater)) == len(scorer.scales)
-        or scores.keys() >= set(asked_of_raters(revision)) - scorer.unasked(scores)
-    ]
+    return [name for name in revision.raters if has_finished(revision, name)]
 
 
 def ratings_needed(revision: Revision, status: Status, composite: Fraction | None) -> int:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, cast
 
 from verdict_ledger.domain.items.events import JudgeRuled, Rating, TrialRated
 from verdict_ledger.domain.items.state import Rater, Revision
-from verdict_ledger.domain.items.status import counting_raters, finished_raters, status_of
+from verdict_ledger.domain.items.status import counting_raters, has_finished, status_of
 from verdict_ledger.domain.judges import versions
 from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.record import Record
@@ -85,7 +85,7 @@ def by_version(revision: Revision, judge: Rater) -> Iterator[JudgeVerdict]:
             judge.current if len(groups) == 1 else revision.merged(ratings, revision.scorer)
         )
         # A plan that has no answer yet has no verdict either, and that is not the judge's fault.
-        if assessment.verdict or judge.name not in finished_raters(revision) or len(groups) > 1:
+        if assessment.verdict or not has_finished(revision, judge.name) or len(groups) > 1:
             yield JudgeVerdict(judge.name, False, version, assessment.verdict or "failed")
     if judge.legacy:
         yield JudgeVerdict(judge.name, False, LEGACY, judge.legacy.event.verdict)

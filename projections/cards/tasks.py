@@ -16,7 +16,7 @@ from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import (
     asked_of_raters,
-    finished_raters,
+    has_finished,
     kind_of_text,
     scores_so_far,
 )
@@ -155,7 +155,7 @@ def task_of(
             n: rubric.dimensions[n].model_copy(deep=True) for n in asked_of_raters(revision)
         },
         scores=dict(scores_so_far(revision, rater)) if rater else {},
-        finished=name in finished_raters(revision),
+        finished=has_finished(revision, name),
         extra=extra,
         held_until=held_until,
         paper=paper_of(revision.content),

@@ -9,7 +9,7 @@ from tests.support.histories import random_scores
 from tests.support.story import Story
 from verdict_ledger import LedgerError
 from verdict_ledger.domain.items import state as item
-from verdict_ledger.domain.items import tally
+from verdict_ledger.domain.items import status, tally
 
 
 def history(seed):
@@ -58,3 +58,19 @@ def test_each_rater_is_looked_at_once_for_each_change():
         counts.changed(f"r{number}")
         found = counts.counts(parity, None)
     assert dict(found) == {0: 500, 1: 500} and len(looks) < 1100
+
+
+def test_a_second_rating_looks_at_no_other_raters_scores(monkeypatch):
+    story, looked_at = Story(), set()
+    scores = random_scores(random.Random(1), 4)
+    for number in range(30):
+        story.rate(f"r{number}", scores)
+    scores_so_far = status.scores_so_far
+    monkeypatch.setattr(
+        status,
+        "scores_so_far",
+        lambda revision, rater: looked_at.add(rater.name) or scores_so_far(revision, rater),
+    )
+    story.rate("r7", scores)
+    assert looked_at == {"r7"}
+    assert story.item.latest.raters["r7"].ratings[-1].event.blind is False
