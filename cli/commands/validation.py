@@ -144,7 +144,7 @@ def judges(app: App, check: bool, **options: Any) -> None:
     vledger judges --at-risk
     vledger judges --check --rubric sums
     """
-    from verdict_ledger.projections.judges.sentences import faults_of
+    from verdict_ledger.projections.judges.certificate_sentences import faults_of
 
     result = app.ledger.judges(**options)
     app.show(result, render.validation.show_judges)

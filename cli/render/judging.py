@@ -17,7 +17,7 @@ from verdict_ledger.cli.render.terminal import (
 from verdict_ledger.cli.wording import for_terminal
 from verdict_ledger.domain.items.conversations import Messages
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.judges.sentences import retested
+from verdict_ledger.projections.judges.certificate_sentences import retested
 from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.services.judging.report import JudgeReport, LapseRetest
 

@@ -2,7 +2,7 @@
 
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.judges import sentences
+from verdict_ledger.projections.judges import certificate_sentences, sentences
 from verdict_ledger.projections.judges.sentences import figure, share
 from verdict_ledger.projections.judges.standing import Certificate, Judges, Revocation
 from verdict_ledger.projections.judges.validation import Estimate, Measured, Validation
@@ -72,14 +72,14 @@ def show_estimate(estimate: Estimate) -> None:
 
 
 def show_certificate(certificate: Certificate) -> None:
-    out.say(out.safe(sentences.is_certified(certificate)))
-    out.fields(sentences.certificate_facts(certificate))
-    out.indented(*sentences.certificate_notes(certificate))
+    out.say(out.safe(certificate_sentences.is_certified(certificate)))
+    out.fields(certificate_sentences.certificate_facts(certificate))
+    out.indented(*certificate_sentences.certificate_notes(certificate))
     out.hint("judges", "--check")
 
 
 def show_revocation(revocation: Revocation) -> None:
-    out.say(out.safe(sentences.revoked(revocation)))
+    out.say(out.safe(certificate_sentences.revoked(revocation)))
     if revocation.at_risk:
         out.say(f"That leaves {counted(revocation.at_risk, 'decision')} at risk.")
         out.hint("judges", "--at-risk")
@@ -87,7 +87,7 @@ def show_revocation(revocation: Revocation) -> None:
 
 def show_judges(result: Judges) -> None:
     if not result.judges:
-        out.say(sentences.NO_JUDGES)
+        out.say(certificate_sentences.NO_JUDGES)
     out.listing(
         {
             "rubric": judge.rubric,
@@ -102,9 +102,9 @@ def show_judges(result: Judges) -> None:
         out.heading(f"{judge.judge} under rubric {judge.rubric}")
         out.indented(judge.reason, *judge.cautions)
         if judge.at_risk:
-            out.indented(f"{sentences.at_risk(judge)}.")
+            out.indented(f"{certificate_sentences.at_risk(judge)}.")
         out.field("At risk", ", ".join(judge.at_risk_items or ()))
     if any(judge.at_risk and judge.at_risk_items is None for judge in result.judges):
-        out.say(f"\n{sentences.AT_RISK}")
+        out.say(f"\n{certificate_sentences.AT_RISK}")
         out.say("`judge --uncovered` asks a model about just those again.")
         out.hint("judges", "--at-risk")

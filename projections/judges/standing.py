@@ -20,7 +20,7 @@ from verdict_ledger.domain.judges.verdicts import reliance_on
 from verdict_ledger.domain.remedies import joined
 from verdict_ledger.projections.engine.packing import unpack_tags
 from verdict_ledger.projections.engine.store import Above, Store, pages
-from verdict_ledger.projections.judges import sentences
+from verdict_ledger.projections.judges import certificate_sentences
 from verdict_ledger.projections.judges.table import JUDGED, item_id_in, reliances_in
 from verdict_ledger.projections.judges.tracking import (
     JUDGES,
@@ -214,17 +214,19 @@ def _state(
     if valid := [standing for standing in certificates if standing.is_valid]:
         by_scope = {str(standing.record.event.where): standing for standing in valid}
         widest = [by_scope["None"]] if "None" in by_scope else by_scope.values()
-        return "valid", joined(" ", (sentences.certified(standing.record) for standing in widest))
+        return "valid", joined(
+            " ", (certificate_sentences.certified(standing.record) for standing in widest)
+        )
     pending = [standing for standing in certificates if not standing.begun and not standing.lapse]
-    waiting = "".join(f" {sentences.waiting(s.record.event)}" for s in pending)
+    waiting = "".join(f" {certificate_sentences.waiting(s.record.event)}" for s in pending)
     if lapsed := [
         certificate_of(standing) for standing in reversed(certificates) if standing.lapse
     ]:
         last = max(
             lapsed, key=lambda certificate: certificate.lapse.position if certificate.lapse else 0
         )
-        whose = sentences.of_other_model(last, version_in(row))
-        return "lapsed", whose + sentences.lapsed(last) + waiting
+        whose = certificate_sentences.of_other_model(last, version_in(row))
+        return "lapsed", whose + certificate_sentences.lapsed(last) + waiting
     if not governance.rubrics[row.rubric][-1].rubric.approve:
         return "none", "Its rubric has no approval rule, so it has no verdicts to certify."
     return "none", waiting.strip() or "It has never been certified."
@@ -253,11 +255,11 @@ def covers_of(revision: Revision, certificates: list[CertificateState]) -> list[
     for judge in [r for r in revision.raters.values() if r.kind == "judge" and r.verdict]:
         rating = reliance_on(revision, judge)
         if standing := covering(of_rubric, rating, revision.tags):
-            text, event = sentences.covered(standing), standing.record.event
+            text, event = certificate_sentences.covered(standing), standing.record.event
             figures = standing.record.position, event.sensitivity, event.specificity
             covers.append(Cover(judge.name, True, text, *figures))
         else:
             of_judge = [s for s in of_rubric if s.record.event.rater == judge.name]
-            text = sentences.uncovered(of_judge, rating, revision.tags)
+            text = certificate_sentences.uncovered(of_judge, rating, revision.tags)
             covers.append(Cover(judge.name, False, text))
     return covers

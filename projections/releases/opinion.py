@@ -12,7 +12,7 @@ from verdict_ledger.domain.releases.differences import rate_of, shares
 from verdict_ledger.domain.releases.outputs import Output, by_the_judge
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.judges import sentences
+from verdict_ledger.projections.judges import certificate_sentences
 from verdict_ledger.projections.judges.validation import Estimate
 
 
@@ -35,7 +35,7 @@ def uncertified_caution(
         state = f"has lapsed. {earlier.lapse.text}" if earlier.lapse else "is not yet in force."
         why = f"the one for its version {state}"
     else:
-        why = sentences.why_uncovered(certificates, rating, first.tags)
+        why = certificate_sentences.why_uncovered(certificates, rating, first.tags)
     return Caution(
         "uncertified",
         f"No valid certificate covers {len(uncovered):,} of the {counted(len(rated), 'verdict')}, "
@@ -55,7 +55,7 @@ def _what_to_do(certificates: list[CertificateState], version: str) -> str:
             Job("judge"), " retests the judge, and restores it if only the answers have changed."
         )
     retest = last.retested.event if last and last.retested else None
-    advice = f" {sentences.retested(retest.retest, retest.result)}" if retest else ""
+    advice = f" {certificate_sentences.retested(retest.retest, retest.result)}" if retest else ""
     advice += remedy("Have people rate a random round, and run ", Job("certify"), ".")
     if any(not standing.lasting and standing.version != version for standing in certificates):
         uncovered = Job("judge", Option("uncovered"))

@@ -7,6 +7,7 @@ from datetime import date
 from verdict_ledger.domain.judges.certificates import Lapse
 from verdict_ledger.domain.remedies import without_remedies
 from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.judges import certificate_sentences
 from verdict_ledger.projections.judges import sentences as judging
 from verdict_ledger.projections.judges.standing import Certificate
 from verdict_ledger.projections.judges.validation import Validation
@@ -218,7 +219,7 @@ def _certificate(found: Certificate) -> str:
     return (
         f"{which} was certified by {found.by} on {day(found.recorded_at)}{only}, with {rates} "
         f"({found.confidence:.0%} intervals; required lower bounds: "
-        f"{judging.minimums(found.min_sensitivity, found.min_specificity)}). "
+        f"{certificate_sentences.minimums(found.min_sensitivity, found.min_specificity)}). "
         f"Of the {counted(found.ratings, 'rating')} by people behind this, the software kept "
         f"{found.blind_ratings:,} blind.{restored} The certificate {state}."
     )

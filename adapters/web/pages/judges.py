@@ -19,7 +19,7 @@ from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.judges.certifying import NOTHING_CERTIFIED
 from verdict_ledger.domain.remedies import Message
-from verdict_ledger.projections.judges import answers, sentences
+from verdict_ledger.projections.judges import answers, certificate_sentences, sentences
 
 FIRST_MISTAKES = 5
 _FIELDS = ("where", "min_sensitivity", "min_specificity")
@@ -37,6 +37,7 @@ def judges(visitor: Browsing) -> Response:
             rubric: systems for rubric in deciding if len(systems := ledger.systems(rubric)) > 1
         },
         sentences=sentences,
+        certificate_sentences=certificate_sentences,
         answers=answers,
     )
 
@@ -122,9 +123,9 @@ def at_risk(visitor: Browsing, rubric: str, judge: str, offset: Offset = 0) -> R
     [found] = visitor.ledger.judges(rubric=rubric, judge=judge, at_risk=True).judges
     return visitor.page(
         "judge_items",
-        title=sentences.at_risk(found),
+        title=certificate_sentences.at_risk(found),
         subject=f"{found.judge} under rubric {found.rubric}",
-        about=sentences.AT_RISK,
+        about=certificate_sentences.AT_RISK,
         rubric=found.rubric,
         listing=listing(visitor, rubric, sorted(found.at_risk_items or ()), offset),
         kept={"rubric": rubric, "judge": judge},
@@ -147,7 +148,9 @@ def certify(visitor: Browsing, form: Form, shown: JudgeInQuery) -> Response:
     found = visitor.ledger.certify(
         **asked.frame(visitor), **asked.minimums(), reason=form["reason"], seen=form.get("seen", "")
     )
-    notice = " ".join([sentences.is_certified(found), *sentences.certificate_notes(found)])
+    notice = " ".join(
+        [certificate_sentences.is_certified(found), *certificate_sentences.certificate_notes(found)]
+    )
     return visitor.done(notice, "/judges")
 
 
@@ -157,7 +160,7 @@ def revoke(visitor: Browsing, form: Form) -> Response:
     found = visitor.ledger.revoke_certificate(
         form.get("rubric", ""), judge=form.get("judge"), reason=form["reason"]
     )
-    return visitor.done(sentences.revoked(found), "/judges")
+    return visitor.done(certificate_sentences.revoked(found), "/judges")
 
 
 @router.get("/judges/rates", "see the judges")

@@ -18,7 +18,7 @@ from verdict_ledger.domain.retests.state import find_retest, retest_named
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.engine.handles import first_spellings
-from verdict_ledger.projections.judges.sentences import uncertified
+from verdict_ledger.projections.judges.certificate_sentences import uncertified
 from verdict_ledger.projections.judges.standing import decisions_at_risk
 from verdict_ledger.services.judging.asking import Asking
 from verdict_ledger.services.judging.documents import shown_with

@@ -18,7 +18,7 @@ from verdict_ledger.domain.judges.revoking import certificates_to_revoke, revoca
 from verdict_ledger.domain.judges.verdicts import Answer
 from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.drift.table import read_alerts
-from verdict_ledger.projections.judges import sentences
+from verdict_ledger.projections.judges import certificate_sentences, sentences
 from verdict_ledger.projections.judges.cautions import JudgeEvidence, restored
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
 from verdict_ledger.projections.judges.lapses import present_tracking
@@ -198,7 +198,9 @@ def _refutations(certified: Record[JudgeCertified], frame: Frame, z: float) -> l
     if frame.basis == "convenience":
         strata = resized_to(strata, certified.event.strata)
     below = below_minimums(minimums, strata, frame.basis, z)
-    return [sentences.refuted(certified.position, *figure, frame.basis) for figure in below]
+    return [
+        certificate_sentences.refuted(certified.position, *figure, frame.basis) for figure in below
+    ]
 
 
 def _evidence_id(validation: Validation) -> str:
